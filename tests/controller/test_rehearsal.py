@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.compatibility.machines import each_release, upgraded
 from tests.support.controller import KWOK, is_available
 
 pytestmark = [pytest.mark.server, pytest.mark.xdist_group("controller")]
@@ -49,3 +50,14 @@ def test_other_nodes_are_left_alone(controlled):
     assert controlled.run("destroy", "--yes").status == 0
     assert "phase" not in nodes.get(name)["status"]  # our Stages did not select it
     nodes.delete(nodes.get(name))
+
+
+@each_release
+def test_nodes_that_an_earlier_release_made_are_left_alone(controlled, record):
+    controlled.namespace, controlled.name = "default", f"stored-{record.name}"
+    controlled.write({"web": {**KWOK, "nodeLabels": {"node-role.kubernetes.io/web": ""}}}, **DIRECT)
+    upgraded(record, "kwok", controlled)
+    before = controlled.uids()
+    controlled.apply()  # which waits for kwok to make them Ready
+    assert (controlled.uids(), len(before), "No changes" in controlled.apply().out) == (before, 3, True)
+    assert (controlled.run("destroy", "--yes").status, controlled.nodes()) == (0, {})

@@ -5,18 +5,14 @@ import random
 import pytest
 
 import nodemill
-from nodemill.groups.fleet import resolve
 from nodemill.manifests.objects import objects
-from nodemill.manifests.writer import to_yaml
-from nodemill.plan.compare import Base, make_plan
 from nodemill.plan.explain import explain
 from nodemill.plan.model import Machines
-from nodemill.values.files import ValuesFile
-from nodemill.values.layers import load
 from nodemill.values.tree import format_key, lookup, parse_key
 from tests.support.effects import PAIRED_EDITS, SINGLE_EDITS, before_and_after, expected_effect_in, setting
 from tests.support.engines import BASE, group_of, one_group
 from tests.support.generator import is_valid, random_case, random_edit
+from tests.support.plans import fleet_of, plan_between
 from tests.support.samples import API_VERSIONS, EVERY_KEY, for_versions
 
 # Keys whose change is neither a replacement nor an update of a group, with the actions that it gives.
@@ -35,15 +31,6 @@ CHANGES_ANOTHER_OBJECT = {
 }
 # The description merges or sorts these, so the cause is their whole list or entry.
 TRACED_TO = ("nodeTaints", "taints", "securityGroups", "sshAuthorizedKeys", "networks", "disks", "partitions", "hosts")
-
-
-def fleet_of(*layers):
-    texts = {f"{number}.yaml": to_yaml(layer).encode() for number, layer in enumerate(layers)}
-    return resolve(load([ValuesFile(name) for name in texts], read=texts.__getitem__), "prod", "default")
-
-
-def plan_between(old, new, knows_values=True):
-    return make_plan(Base(list(objects(old, with_pinned=True)), "main", [old] if knows_values else []), [new])
 
 
 def expected_actions(key, replaces):

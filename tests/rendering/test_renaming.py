@@ -9,6 +9,7 @@ import nodemill
 from nodemill.assets import DEFAULTS, TABLES
 from nodemill.values.schema import VALUES_SCHEMA, inherited, rules_at
 from nodemill.values.tree import format_key, parse_key
+from tests.compatibility.record import RELEASES, stored_sample
 from tests.support.effects import (
     BOOTSTRAP,
     EFFECT_OF,
@@ -185,7 +186,7 @@ FROZEN_CASES = {
     "smallest": ({**BASE, **one_group()}, "prod"),
     "long names": ({**BASE, "nodeGroups": {"workers-large-a": {}}}, "r" * 53),
     "xxh3": ({**BASE, **one_group(), "checksum": {"algorithm": "xxh3"}}, "prod"),
-    **{f"every key {index}": (sample, "prod") for index, sample in enumerate(EVERY_KEY)},
+    **{f"every key {index}": (stored_sample(RELEASES[0], index), "prod") for index in range(7)},
 }
 
 

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import re
+from functools import partial
 from pathlib import Path
 from xml.etree.ElementTree import fromstring
 
@@ -20,8 +21,8 @@ _RELEASES = itertools.count(1)
 class Site:
     """One release on a backend, with a network of its own: 10.<number>.0.0/24."""
 
-    def __init__(self):
-        self.number = next(_RELEASES)
+    def __init__(self, number=None):
+        self.number = number or next(_RELEASES)
         self.release = f"r{self.number}"
 
     def address(self, host):
@@ -63,8 +64,8 @@ class Site:
 class LibvirtSite(Site):
     never_ready = ({"machineImage": "blank"}, "8s", "is not ready after")
 
-    def __init__(self, host, connection):
-        super().__init__()
+    def __init__(self, host, connection, number=None):
+        super().__init__(number)
         self.host, self.connection = host, connection
         dhcp = f"<dhcp><range start='{self.address(100)}' end='{self.address(200)}'/></dhcp>"
         self.network = connection.networkDefineXML(
@@ -126,8 +127,8 @@ class LibvirtSite(Site):
 class OpenStackSite(Site):
     never_ready = ({"machineFlavor": "unplaceable"}, "3m", "No valid host")
 
-    def __init__(self, demo, admin):
-        super().__init__()
+    def __init__(self, demo, admin, number=None):
+        super().__init__(number)
         self.demo, self.admin = demo, admin
         self.network = demo.network.create_network(name=self.release)
         demo.network.create_subnet(network_id=self.network.id, ip_version=4, cidr=f"{self.address(0)}/24")
@@ -185,7 +186,7 @@ def libvirt_sites():
     import libvirt
 
     with running_libvirt() as host, contextlib.closing(libvirt.open(host.uri)) as connection:
-        yield lambda: LibvirtSite(host, connection)
+        yield partial(LibvirtSite, host, connection)
 
 
 @contextlib.contextmanager
@@ -201,4 +202,4 @@ def openstack_sites():
             admin.image.put(
                 f"/images/{image['id']}/file", data=b"image", headers={"Content-Type": "application/octet-stream"}
             )
-        yield lambda: OpenStackSite(demo, admin)
+        yield partial(OpenStackSite, demo, admin)

@@ -1,0 +1,67 @@
+"""Today's code against what each release has produced. Never edit a record: users have stored the same."""
+
+import json
+
+import pytest
+
+from nodemill.values.releases import load_project
+from nodemill.values.tree import format_key
+from tests.compatibility.record import RELEASES, facts_of, interface, outcome_of_edit, stored_sample
+from tests.support.engines import HELMS, parse_objects, run_nodemill
+
+each_release = pytest.mark.parametrize("record", RELEASES, ids=lambda record: record.name)
+
+EDITS = [
+    pytest.param(record, edit, id=f"{record.name}-{edit['sample']}-{format_key(edit['path'])}")
+    for record in RELEASES
+    for edit in map(json.loads, (record / "edits.jsonl").read_text().splitlines())
+]
+
+
+def known_part(now, stored):
+    """`now` without the fields that later releases have added. One that is required may not be added."""
+    if isinstance(now, dict) and isinstance(stored, dict):
+        required = {key for key, value in now.items() if isinstance(value, dict) and value.get("required")}
+        return {key: known_part(now[key], stored.get(key)) for key in now if key in stored or key in required}
+    if isinstance(now, list) and isinstance(stored, list) and len(now) == len(stored):
+        return [known_part(*pair) for pair in zip(now, stored, strict=True)]
+    return now
+
+
+@each_release
+def test_golden_files_are_the_same_to_the_byte(record):
+    result = run_nodemill("golden", "check", "--config", record / "nodemill.yaml")
+    assert (result.status, result.out) == (0, f"{len(list(record.glob('golden/*/*.yaml')))} golden files up to date\n")
+
+
+@each_release
+@pytest.mark.parametrize("helm", HELMS, ids=lambda helm: helm.name)
+def test_the_chart_gives_the_stored_objects(record, helm):
+    for release in load_project(str(record / "nodemill.yaml")):
+        arguments = ["-n", release.namespace, *(f"--values={file.path}" for file in release.files)]
+        rendered = helm.render(base={}, release=release.name, args=arguments).objects
+        for path in (record / "golden" / release.name).glob("*.yaml"):
+            (stored,) = parse_objects(path.read_text())
+            if "<redacted>" in path.read_text():
+                assert stored["metadata"] in [item["metadata"] for item in rendered], path
+            else:
+                assert stored in rendered, path
+
+
+@pytest.mark.parametrize(("record", "edit"), EDITS)
+def test_an_edit_gives_the_same_names_and_the_same_plan(record, edit):
+    outcome = outcome_of_edit(stored_sample(record, edit["sample"]), tuple(edit["path"]), edit["value"])
+    assert outcome["names"] == edit["names"]
+    assert known_part(outcome["plan"], edit["plan"]) == edit["plan"]
+
+
+@each_release
+def test_machines_describe_themselves_the_same(record):
+    stored = json.loads((record / "facts.json").read_text())
+    assert [facts_of(stored_sample(record, number)) for number in range(len(stored))] == stored
+
+
+@each_release
+def test_commands_statuses_and_the_python_api_keep_working(record):
+    stored = json.loads((record / "interface.json").read_text())
+    assert known_part(json.loads(json.dumps(interface())), stored) == stored

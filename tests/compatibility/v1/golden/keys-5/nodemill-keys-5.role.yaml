@@ -1,0 +1,78 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/name: nodemill
+    virt.dev/release: keys-5
+  name: nodemill-keys-5
+  namespace: keys-5
+rules:
+- apiGroups:
+  - virt.dev
+  resources:
+  - vnodes
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - virt.dev
+  resources:
+  - vnodegroups
+  verbs:
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - virt.dev
+  resources:
+  - vnodes/status
+  - vnodegroups/status
+  verbs:
+  - patch
+- apiGroups:
+  - virt.dev
+  resources:
+  - staticipallocations
+  verbs:
+  - list
+  - watch
+  - create
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
+  - events
+  verbs:
+  - create
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - create
+- apiGroups:
+  - coordination.k8s.io
+  resourceNames:
+  - nodemill-keys-5
+  resources:
+  - leases
+  verbs:
+  - get
+  - patch

@@ -1,0 +1,35 @@
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  labels:
+    virt.dev/namespace: keys-5
+    virt.dev/release: keys-5
+  name: vnodes-immutability.keys-5.keys-5
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: "oldObject.metadata.?labels[?'virt.dev/immutability'].orValue('') == 'enforced'"
+    name: was-enforced
+  matchConstraints:
+    namespaceSelector:
+      matchLabels:
+        kubernetes.io/metadata.name: keys-5
+    objectSelector:
+      matchLabels:
+        virt.dev/immutability: enforced
+    resourceRules:
+    - apiGroups:
+      - virt.dev
+      apiVersions:
+      - v1alpha1
+      operations:
+      - UPDATE
+      resources:
+      - vnodes
+  validations:
+  - expression: "object.?spec == oldObject.?spec"
+    message: VNode spec is immutable
+    reason: Invalid
+  - expression: "object.metadata.?labels[?'virt.dev/immutability'].orValue('') == 'enforced'"
+    message: VNode spec is immutable, so the label virt.dev/immutability cannot be removed or changed
+    reason: Invalid

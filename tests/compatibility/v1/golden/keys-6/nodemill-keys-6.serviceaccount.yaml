@@ -1,0 +1,8 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  labels:
+    app.kubernetes.io/name: nodemill
+    virt.dev/release: keys-6
+  name: nodemill-keys-6
+  namespace: keys-6

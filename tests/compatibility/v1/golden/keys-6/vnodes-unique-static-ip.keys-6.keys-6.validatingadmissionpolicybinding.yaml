@@ -1,0 +1,18 @@
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  labels:
+    virt.dev/namespace: keys-6
+    virt.dev/release: keys-6
+  name: vnodes-unique-static-ip.keys-6.keys-6
+spec:
+  matchResources:
+    namespaceSelector:
+      matchLabels:
+        kubernetes.io/metadata.name: keys-6
+  paramRef:
+    parameterNotFoundAction: Allow
+    selector: {}
+  policyName: vnodes-unique-static-ip.keys-6.keys-6
+  validationActions:
+  - Deny

@@ -1,0 +1,31 @@
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineHealthCheck
+metadata:
+  labels:
+    capi.stackhpc.com/cluster: prod
+    capi.stackhpc.com/component: worker
+    capi.stackhpc.com/node-group: ingress
+    cluster.x-k8s.io/cluster-name: prod
+    virt.dev/release: prod-nodes
+  name: prod-ingress
+  namespace: clusters
+spec:
+  checks:
+    nodeStartupTimeoutSeconds: 1800
+    unhealthyNodeConditions:
+    - status: Unknown
+      timeoutSeconds: 300
+      type: Ready
+    - status: "False"
+      timeoutSeconds: 300
+      type: Ready
+  clusterName: prod
+  remediation:
+    triggerIf:
+      unhealthyLessThanOrEqualTo: "100%"
+  selector:
+    matchLabels:
+      capi.stackhpc.com/cluster: prod
+      capi.stackhpc.com/component: worker
+      capi.stackhpc.com/node-group: ingress
+      cluster.x-k8s.io/cluster-name: prod

@@ -1,0 +1,31 @@
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineHealthCheck
+metadata:
+  labels:
+    capi.stackhpc.com/cluster: research
+    capi.stackhpc.com/component: worker
+    capi.stackhpc.com/node-group: gpu
+    cluster.x-k8s.io/cluster-name: research
+    virt.dev/release: research
+  name: research-gpu
+  namespace: clusters
+spec:
+  checks:
+    nodeStartupTimeoutSeconds: 1800
+    unhealthyNodeConditions:
+    - status: Unknown
+      timeoutSeconds: 300
+      type: Ready
+    - status: "False"
+      timeoutSeconds: 300
+      type: Ready
+  clusterName: research
+  remediation:
+    triggerIf:
+      unhealthyLessThanOrEqualTo: "100%"
+  selector:
+    matchLabels:
+      capi.stackhpc.com/cluster: research
+      capi.stackhpc.com/component: worker
+      capi.stackhpc.com/node-group: gpu
+      cluster.x-k8s.io/cluster-name: research

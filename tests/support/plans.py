@@ -1,0 +1,18 @@
+"""Plans between values that are given as data."""
+
+from nodemill.groups.fleet import resolve
+from nodemill.manifests.objects import objects
+from nodemill.manifests.writer import to_yaml
+from nodemill.plan.compare import Base, make_plan
+from nodemill.values.files import ValuesFile
+from nodemill.values.layers import load
+
+
+def fleet_of(*layers):
+    """Each layer is read as a file named by its number, so that causes have lines."""
+    texts = {f"{number}.yaml": to_yaml(layer).encode() for number, layer in enumerate(layers)}
+    return resolve(load([ValuesFile(name) for name in texts], read=texts.__getitem__), "prod", "default")
+
+
+def plan_between(old, new, knows_values=True):
+    return make_plan(Base(list(objects(old, with_pinned=True)), "main", [old] if knows_values else []), [new])
