@@ -13,7 +13,7 @@ from typing import TypeVar
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from nodemill.values.tree import Map
+from nodemill.common.trees import Map
 from tools.binaries import binary
 
 T = TypeVar("T")

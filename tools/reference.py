@@ -9,10 +9,10 @@ from typing import Any
 
 import jinja2
 
-from nodemill.assets import DEFAULTS, TABLES
+from nodemill.common.assets import DEFAULTS, TABLES
+from nodemill.common.trees import Map, lookup
 from nodemill.manifests.writer import to_yaml
 from nodemill.values.schema import VALUES_SCHEMA, parts
-from nodemill.values.tree import Map, lookup
 
 ROOT = Path(__file__).resolve().parents[1]
 

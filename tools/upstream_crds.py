@@ -7,7 +7,7 @@ from unittest import SkipTest
 
 import yaml
 
-from nodemill.values.tree import Map
+from nodemill.common.trees import Map
 from tools.binaries import CACHE
 
 _CLUSTER_API = "kubernetes-sigs/cluster-api/v1.14.0"

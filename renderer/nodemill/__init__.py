@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from nodemill.errors import BackendError, InputError, NodemillError, Problem
+from nodemill.common.errors import BackendError, InputError, NodemillError, Problem
 
 if TYPE_CHECKING:
     from nodemill.api import Plan, Values, apply, lint, load_values, make_plan, render, to_yaml

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
-from nodemill.errors import BackendError, Problem
+from nodemill.common.errors import BackendError, Problem
 from nodemill.groups.fleet import resolve
 from nodemill.manifests.crds import crds
 from nodemill.manifests.objects import objects

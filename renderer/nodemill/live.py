@@ -5,9 +5,10 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 
+from nodemill.common.errors import BackendError, InputError, Problem
+from nodemill.common.trees import Map
 from nodemill.drivers import backends_for
-from nodemill.errors import BackendError, InputError, Problem
-from nodemill.groups.drivers import mentioned
+from nodemill.groups.layering import mentioned
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
@@ -17,7 +18,6 @@ from nodemill.plan.live import Intent, MachineStatus, Part, Report
 from nodemill.plan.model import Plan, combined
 from nodemill.rollout.model import Owner
 from nodemill.rollout.release import DirectRelease
-from nodemill.values.tree import Map
 
 
 @dataclass(frozen=True)

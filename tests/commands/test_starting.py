@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from nodemill.assets import chart_data
 from nodemill.cli import COMMANDS, main, make_parser
+from nodemill.common.assets import chart_data
 from tests.support.engines import Rendered, run_helm, run_program
 from tools.binaries import binary
 

@@ -14,13 +14,13 @@ from pathlib import Path
 
 import nodemill
 from nodemill.cli import Status, make_parser
+from nodemill.common.trees import lookup
 from nodemill.manifests.objects import objects
 from nodemill.manifests.writer import to_yaml
 from nodemill.plan.describe.group import describe_hardware
 from nodemill.plan.reports.data import to_json
 from nodemill.rollout.model import Driver
 from nodemill.rollout.targets import target_of
-from nodemill.values.tree import lookup
 from tests.support.effects import SINGLE_EDITS, before_and_after
 from tests.support.engines import ROOT, parse_objects, run_nodemill
 from tests.support.plans import fleet_of, plan_between

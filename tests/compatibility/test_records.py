@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from nodemill.common.trees import format_key
 from nodemill.values.releases import load_project
-from nodemill.values.tree import format_key
 from tests.compatibility.record import RELEASES, facts_of, interface, outcome_of_edit, stored_sample
 from tests.support.engines import HELMS, parse_objects, run_nodemill
 

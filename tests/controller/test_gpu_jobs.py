@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from nodemill.values.tree import lookup
+from nodemill.common.trees import lookup
 from tools.control_plane import wait_until
 
 pytestmark = [pytest.mark.server, pytest.mark.xdist_group("controller")]

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from nodemill.assets import CHART
+from nodemill.common.assets import CHART
 from tests.support.engines import ENGINES, HELMS, RENDERER, ROOT, Rendered, one_group, run_helm, run_nodemill
 from tests.support.generator import AWKWARD_TEXT, SEEDS, random_case
 from tests.support.samples import API_VERSIONS, EVERY_KEY, for_versions

@@ -6,9 +6,9 @@ import json
 import pytest
 
 import nodemill
-from nodemill.assets import DEFAULTS, TABLES
+from nodemill.common.assets import DEFAULTS, TABLES
+from nodemill.common.trees import format_key, parse_key
 from nodemill.values.schema import VALUES_SCHEMA, inherited, rules_at
-from nodemill.values.tree import format_key, parse_key
 from tests.compatibility.record import RELEASES, stored_sample
 from tests.support.effects import (
     BOOTSTRAP,

@@ -9,7 +9,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from nodemill.errors import BackendError, TransientError
+from nodemill.common.errors import BackendError, TransientError
 from nodemill.rollout.backends import MAX_ATTEMPTS, Backends
 from nodemill.rollout.executor import done, roll_out
 from nodemill.rollout.forecast import forecast

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import nodemill as api
-from nodemill.assets import CHART
+from nodemill.common.assets import CHART
 from nodemill.manifests.crds import crds
 from tests.support.crds import stand_in_crd
 from tests.support.engines import ROOT, run_program

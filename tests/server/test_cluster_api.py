@@ -2,7 +2,7 @@
 
 import pytest
 
-from nodemill.assets import CHART
+from nodemill.common.assets import CHART
 from nodemill.manifests.crds import crds
 from tests.support.engines import BASE, ROOT, one_group, write_layers
 from tests.support.generator import AWKWARD_TEXT

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from nodemill.assets import CHART
+from nodemill.common.assets import CHART
 from tests.support.crds import stand_in_crd
 from tests.support.engines import ROOT, run_nodemill
 from tests.support.release import ClusterRelease

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from nodemill.assets import CHART
+from nodemill.common.assets import CHART
 from nodemill.manifests.metadata import KEPT
 from tests.support.engines import run_nodemill
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from nodemill.common.trees import lookup
 from nodemill.values.schema import VALUES_SCHEMA, rules_at
-from nodemill.values.tree import lookup
 from tests.support.samples import EVERY_KEY
 from tools.upstream_crds import hyperconverged_crd
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from nodemill.assets import CHART
+from nodemill.common.assets import CHART
 from nodemill.manifests.crds import crds
 from tests.support.cluster import running_cluster
 from tests.support.engines import BASE, RENDERER, one_group, write_layers

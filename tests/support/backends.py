@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from xml.etree.ElementTree import fromstring
 
-from nodemill.groups.merge import merge
+from nodemill.common.merging import merge
 from nodemill.manifests.writer import to_yaml
 from tests.labs import openstack as openstack_lab
 from tests.labs.libvirt import guest_image, running_libvirt, skip_unless_possible

@@ -6,9 +6,9 @@ import json
 import os
 import shutil
 
+from nodemill.common.trees import lookup
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
-from nodemill.values.tree import lookup
 from tests.support.engines import run_program
 from tests.support.samples import leaves
 from tools.binaries import binary

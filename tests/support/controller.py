@@ -6,12 +6,12 @@ import sys
 import urllib.request
 from pathlib import Path
 
-from nodemill.assets import CHART
-from nodemill.groups.merge import merge
+from nodemill.common.assets import CHART
+from nodemill.common.merging import merge
+from nodemill.common.trees import lookup
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
 from nodemill.manifests.writer import to_yaml
-from nodemill.values.tree import lookup
 from tests.support.release import ClusterRelease
 from tools.control_plane import free_ports, wait_until
 

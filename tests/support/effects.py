@@ -2,7 +2,7 @@
 
 import pytest
 
-from nodemill.values.tree import format_key, lookup
+from nodemill.common.trees import format_key, lookup
 from tests.support.engines import one_group
 from tests.support.samples import EVERY_KEY, another_value, edited, for_versions, leaves
 

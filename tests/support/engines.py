@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from nodemill.assets import CHART
 from nodemill.cli import main
+from nodemill.common.assets import CHART
 from nodemill.values.documents import parse_documents
 from tools.binaries import binary
 

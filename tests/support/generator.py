@@ -4,10 +4,10 @@ import copy
 import json
 import os
 
-from nodemill.errors import InputError
+from nodemill.common.errors import InputError
+from nodemill.common.trees import format_key, lookup
 from nodemill.groups.fleet import resolve
 from nodemill.values.layers import Values
-from nodemill.values.tree import format_key, lookup
 from tests.support.samples import API_VERSIONS, EVERY_KEY, another_value, for_versions, leaves, paths
 
 SEEDS = range(int(os.environ.get("NODEMILL_TEST_SEEDS", 200)))

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from nodemill.groups.merge import merge
+from nodemill.common.merging import merge
 from nodemill.manifests.writer import to_yaml
 from tests.support.engines import BASE, run_nodemill
 

@@ -3,8 +3,8 @@
 import copy
 import re
 
+from nodemill.common.trees import lookup
 from nodemill.values.schema import VALUES_SCHEMA, rules_at
-from nodemill.values.tree import lookup
 from tests.support.engines import ROOT, parse_objects
 
 EVERY_KEY = parse_objects((ROOT / "tests/data/every_key.yaml").read_text())

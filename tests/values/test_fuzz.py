@@ -15,9 +15,9 @@ from kubernetes.utils import parse_quantity
 
 import nodemill
 from nodemill import InputError
-from nodemill.groups.durations import seconds, spelled
+from nodemill.common.durations import seconds, spelled
+from nodemill.common.quantities import amount_of
 from nodemill.groups.fleet import resolve
-from nodemill.groups.quantities import amount_of
 from nodemill.values.files import ValuesFile
 from nodemill.values.flags import SET_FLAGS
 from nodemill.values.layers import load

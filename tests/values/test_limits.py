@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from nodemill.assets import CHART
+from nodemill.common.assets import CHART
 from nodemill.manifests.writer import to_yaml
 from tests.support.engines import BASE, one_group, run_program
 from tools.binaries import binary

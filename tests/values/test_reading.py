@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nodemill import InputError, load_values
+from nodemill.common.text import as_text
+from nodemill.common.trees import format_key, parse_key
 from nodemill.manifests.writer import to_yaml
-from nodemill.values.scalars import as_text
-from nodemill.values.tree import format_key, parse_key
 from tests.support.engines import parse_objects, write_layers
 from tests.support.generator import AWKWARD_TEXT
 

@@ -2,7 +2,7 @@
 
 from ipaddress import IPv4Address
 
-from nodemill.values.tree import Map
+from nodemill.common.trees import Map
 
 # The other chart needs a control plane. Its add-ons and default mirrors are off, so that both do the same work.
 PEER_ONLY = {"controlPlane": {"machineFlavor": "m1.small"}, "addons": {"enabled": False}, "registryMirrors": None}

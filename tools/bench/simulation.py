@@ -11,7 +11,7 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from nodemill.errors import BackendError
+from nodemill.common.errors import BackendError
 from nodemill.rollout.clock import Clock
 from nodemill.rollout.model import Demand, Desired, Machine, Observation, RetainedDisk, State, Target
 

@@ -9,9 +9,10 @@ from nodemill.adoption.factoring import factored
 from nodemill.adoption.groups import group_name, group_values, why_not
 from nodemill.adoption.node_setup import lift_node_setup
 from nodemill.adoption.outlook import next_replacement, unmanaged_fields
-from nodemill.errors import InputError, Problem
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.merging import compact, merge
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.fleet import resolve
-from nodemill.groups.merge import compact, merge
 from nodemill.groups.model import Fleet
 from nodemill.manifests import kubeadm, openstack
 from nodemill.manifests.objects import objects
@@ -22,7 +23,6 @@ from nodemill.plan.identity import Identity, release_of
 from nodemill.plan.inventory import GroupObjects, selects, take_inventory
 from nodemill.plan.model import Action
 from nodemill.values.layers import Values
-from nodemill.values.tree import Map, lookup
 
 _CREDENTIALS = "cloudCredentialsSecretName"
 

@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import Any
 
-from nodemill.assets import DEFAULTS
-from nodemill.groups.checksums import canonical_json
+from nodemill.common.assets import DEFAULTS
+from nodemill.common.checksums import canonical_json
+from nodemill.common.trees import Map
 from nodemill.groups.labels import KUBELET_ARGS, NODE_REGISTRATION
-from nodemill.values.tree import Map
 
 _ALWAYS_OWN = ("autoscale", "machineCount", "machineCountMax", "machineCountMin", "paused", "pinnedNames")
 _AT_THE_TOP = ("kubernetesVersion", "machineImage", "machineImageId", "machineSSHKeyName")

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.merging import compact, merge
+from nodemill.common.names import MAX_NAME, shorten
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.labels import KUBELET_ARGS, route_of
-from nodemill.groups.merge import compact, merge
-from nodemill.groups.names import MAX_NAME, shorten
 from nodemill.manifests import kubeadm, openstack
 from nodemill.plan.describe.bootstrap import kubeadm_values
 from nodemill.plan.describe.lifecycle import describe_deployment
 from nodemill.plan.describe.machine import describe_machine
 from nodemill.plan.identity import labels_of
 from nodemill.plan.inventory import MACHINE, GroupObjects, implied_labels
-from nodemill.values.tree import Map, lookup
 
 CONTROL_PLANE_SECTIONS = ("clusterConfiguration", "initConfiguration")
 

@@ -7,15 +7,15 @@ import re
 import tomllib
 from collections.abc import Sequence
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.bootstrap import GENERATED
 from nodemill.groups.labels import NODE_REGISTRATION
-from nodemill.groups.merge import compact
 from nodemill.groups.site import usual_upstream
 from nodemill.manifests.kubeadm import DEFAULT_NODE_NAME
 from nodemill.plan.describe.bootstrap import placeholder
 from nodemill.values.schema import VALUES_SCHEMA
-from nodemill.values.tree import Map, lookup
 
 _FLATCAR = GENERATED["distros"]["flatcar"]
 _DEFINITIONS = VALUES_SCHEMA["definitions"]

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from nodemill.adoption.groups import CONTROL_PLANE_SECTIONS
+from nodemill.common.trees import KeyPath, Map, format_key, lookup
+from nodemill.common.wording import shown
 from nodemill.manifests import kubeadm, openstack
 from nodemill.manifests.redaction import redact
 from nodemill.plan.describe.bootstrap import kubeadm_values
 from nodemill.plan.describe.machine import describe_machine
 from nodemill.plan.differences import differences
 from nodemill.plan.inventory import MACHINE, GroupObjects
-from nodemill.plan.reports.wording import shown
-from nodemill.values.tree import KeyPath, Map, format_key, lookup
 
 
 class Difference(NamedTuple):

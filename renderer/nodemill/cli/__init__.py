@@ -8,9 +8,9 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from nodemill.assets import chart_data
 from nodemill.cli.console import Status, report
-from nodemill.errors import BackendError, InputError, Problem
+from nodemill.common.assets import chart_data
+from nodemill.common.errors import BackendError, InputError, Problem
 
 COMMANDS = (
     *("init", "render", "crds", "lint", "explain", "plan", "golden"),

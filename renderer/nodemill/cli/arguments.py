@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from nodemill.cli.console import Status, report
-from nodemill.errors import InputError, Problem
-from nodemill.groups.durations import seconds
+from nodemill.common.durations import seconds
+from nodemill.common.errors import InputError, Problem
 from nodemill.groups.model import Fleet
 from nodemill.groups.releases import located, resolve_all
 from nodemill.values.files import ValuesFile

@@ -1,8 +1,8 @@
 import argparse
 
-from nodemill.assets import CHART
 from nodemill.cli.arguments import Commands, add_command
 from nodemill.cli.console import Status
+from nodemill.common.assets import CHART
 
 
 def register(commands: Commands) -> None:

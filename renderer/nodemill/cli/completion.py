@@ -6,7 +6,7 @@ from argcomplete.shell_integration import shellcode
 
 from nodemill.cli.arguments import Commands, add_command
 from nodemill.cli.console import Status
-from nodemill.errors import InputError
+from nodemill.common.errors import InputError
 from nodemill.values.releases import PROJECT_FILE, load_project
 
 

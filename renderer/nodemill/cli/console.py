@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterable
 from enum import IntEnum
 
-from nodemill.errors import Problem, printable
+from nodemill.common.errors import Problem
+from nodemill.common.wording import printable
 
 
 class Status(IntEnum):

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from nodemill.cli.arguments import Commands, add_command, add_project_argument, resolve_and_warn
 from nodemill.cli.console import Status, report, wants_colour
-from nodemill.errors import InputError
+from nodemill.common.errors import InputError
+from nodemill.common.wording import counted
 from nodemill.plan.golden import GoldenFolder, golden_folders, plan_against
 from nodemill.plan.reports.text import to_text
-from nodemill.plan.reports.wording import counted
 from nodemill.values.releases import load_project
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from nodemill.cli.arguments import Commands, add_command, not_empty
 from nodemill.cli.console import Status, report
-from nodemill.errors import Problem
+from nodemill.common.errors import Problem
 from nodemill.starter import WORKFLOW, write_starter
 from nodemill.values.releases import DEFAULT_NAMESPACE
 

@@ -2,7 +2,7 @@ import argparse
 
 from nodemill.cli.arguments import Commands, add_command, add_release_arguments, resolve_and_warn, selection
 from nodemill.cli.console import Status
-from nodemill.plan.reports.wording import counted
+from nodemill.common.wording import counted
 
 
 def register(commands: Commands) -> None:

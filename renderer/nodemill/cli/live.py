@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from nodemill.cli.arguments import add_cluster_arguments, duration, resolve_and_warn, selection
 from nodemill.cli.console import Status, wants_colour
 from nodemill.cli.progress import progress
-from nodemill.errors import InputError, Problem
+from nodemill.common.errors import InputError, Problem
 from nodemill.kube.kubeconfig import Access
 from nodemill.live import Live, live
 from nodemill.plan.compare import with_gate

@@ -14,7 +14,7 @@ from nodemill.cli.arguments import (
     selection,
 )
 from nodemill.cli.console import Status, wants_colour
-from nodemill.errors import InputError, Problem
+from nodemill.common.errors import InputError, Problem
 from nodemill.groups.model import Fleet
 from nodemill.plan.compare import Base, make_plan, with_gate
 from nodemill.plan.git import Revision

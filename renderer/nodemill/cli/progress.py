@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from nodemill.errors import printable
+from nodemill.common.wording import printable
 from nodemill.plan.live import Event, Report
 
 

@@ -11,7 +11,7 @@ from nodemill.cli.arguments import (
 )
 from nodemill.cli.console import Status
 from nodemill.cli.live import opened
-from nodemill.errors import printable
+from nodemill.common.wording import printable
 from nodemill.plan.live import Intent, MachineStatus
 
 _COLUMNS = ("release", "group", "slot", "name", "state", "current", "address", "host")

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from ipaddress import ip_address
 
+from nodemill.common.trees import Map, lookup
 from nodemill.controller.store import Store
 from nodemill.manifests.vnodes import API_VERSION
-from nodemill.values.tree import Map, lookup
 
 _CLAIM = "claim."  # no group's name has a dot
 

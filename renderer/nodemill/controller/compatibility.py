@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from http import HTTPStatus
 
-from nodemill.errors import BackendError
+from nodemill.common.errors import BackendError
+from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError
 from nodemill.manifests.crds import crd_of
 from nodemill.rollout.clock import Clock
-from nodemill.values.tree import Map, lookup
 
 _PUBLISHING_SECONDS = 5  # the schema of a CRD that has just changed takes a moment to show
 _FIELDS_SHOWN = 3

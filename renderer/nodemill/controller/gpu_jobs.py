@@ -4,15 +4,15 @@ from collections.abc import Callable
 from http import HTTPStatus
 from typing import NamedTuple
 
+from nodemill.common.merging import compact
+from nodemill.common.names import shorten
+from nodemill.common.trees import Map, lookup
 from nodemill.controller.journal import Journal, timestamp
 from nodemill.controller.store import Store
-from nodemill.groups.merge import compact
-from nodemill.groups.names import shorten
 from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError
 from nodemill.plan.identity import is_deleted
 from nodemill.rollout.model import Owner
-from nodemill.values.tree import Map, lookup
 
 _ENDS = {"Complete": "Succeeded", "Failed": "Failed"}  # by the Job's condition
 

@@ -4,10 +4,11 @@ import logging
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from nodemill.errors import BackendError, printable
+from nodemill.common.errors import BackendError
+from nodemill.common.parallel import in_parallel
+from nodemill.common.trees import Map
+from nodemill.common.wording import printable
 from nodemill.kube.client import Api
-from nodemill.kube.writes import in_parallel
-from nodemill.values.tree import Map
 
 log = logging.getLogger("nodemill")
 

@@ -12,6 +12,9 @@ from typing import Any
 
 import yaml
 
+from nodemill.common.errors import BackendError, InputError, Problem, TransientError
+from nodemill.common.trees import Map, lookup
+from nodemill.common.wording import printable
 from nodemill.controller.compatibility import require_current_crds
 from nodemill.controller.gpu_jobs import GpuJobs
 from nodemill.controller.journal import Journal, log
@@ -21,14 +24,12 @@ from nodemill.controller.store import Store
 from nodemill.controller.units.unit import Context
 from nodemill.controller.wishes import Wishes
 from nodemill.drivers import backends_for
-from nodemill.errors import BackendError, InputError, Problem, TransientError, printable
 from nodemill.kube.client import Client
 from nodemill.kube.lease import Lease
 from nodemill.manifests.bundles import controller_name
 from nodemill.manifests.controller import SETTINGS_KEY
 from nodemill.rollout.executor import STEPS_AT_ONCE
 from nodemill.rollout.model import Owner
-from nodemill.values.tree import Map, lookup
 
 _SETTINGS = ("drivers", "join", "controller", "uninstallStrategy", "hostDevices", "gpuJobTypes")
 _BUSY_SECONDS, _IDLE_SECONDS = 1.0, 10.0  # between looks at the backends, which tell us nothing by themselves

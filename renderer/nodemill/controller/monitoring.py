@@ -21,7 +21,7 @@ from prometheus_client import (
 from prometheus_client.metrics_core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from nodemill.errors import InputError, Problem
+from nodemill.common.errors import InputError, Problem
 from nodemill.kube.transport import Transport
 from nodemill.rollout.model import State
 

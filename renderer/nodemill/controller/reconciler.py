@@ -8,6 +8,8 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
+from nodemill.common.errors import BackendError, InputError
+from nodemill.common.trees import Map
 from nodemill.controller import addresses
 from nodemill.controller.journal import Journal, log, timestamp
 from nodemill.controller.monitoring import GroupFigures, Monitor
@@ -20,13 +22,11 @@ from nodemill.controller.units import units
 from nodemill.controller.units.group import Group
 from nodemill.controller.units.lone import Lone
 from nodemill.controller.units.unit import Context, Unit
-from nodemill.errors import BackendError, InputError
 from nodemill.plan.identity import is_deleted
 from nodemill.plan.live import Event
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.checks import objections, problems
 from nodemill.rollout.model import Machine, Observation, Target, grouped
-from nodemill.values.tree import Map
 
 
 class Reconciler:

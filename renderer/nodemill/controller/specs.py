@@ -4,12 +4,12 @@ import math
 import re
 from fractions import Fraction
 
-from nodemill.assets import DEFAULTS, TABLES
-from nodemill.errors import BackendError
+from nodemill.common.assets import DEFAULTS, TABLES
+from nodemill.common.errors import BackendError
+from nodemill.common.merging import merge
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.hardware import device_kind
-from nodemill.groups.merge import merge
 from nodemill.values.schema import VALUES_SCHEMA
-from nodemill.values.tree import Map, lookup
 
 _NAME = VALUES_SCHEMA["definitions"]["fileName"]["pattern"]
 _MACHINES_VOLUME = re.compile(r"[^_]+_[^_]+_[^_]+_(.+\.(qcow2|retained)|seed\.iso|serial\.log)")

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map, lookup
 from nodemill.controller.runs import Reason, Verdict
-from nodemill.groups.merge import compact
 from nodemill.manifests.crds import crd_of
 from nodemill.plan.identity import is_deleted
 from nodemill.rollout.model import Machine, State
-from nodemill.values.tree import Map, lookup
 
 _PHASES = {
     State.INCOMPLETE: "Provisioning",

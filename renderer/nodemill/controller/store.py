@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from http import HTTPStatus
 
+from nodemill.common.parallel import in_parallel
+from nodemill.common.trees import Map
 from nodemill.kube.client import Client
 from nodemill.kube.mirror import Mirror
 from nodemill.kube.transport import ApiError
-from nodemill.kube.writes import in_parallel
-from nodemill.values.tree import Map
 
 FINALIZER = "virt.dev/machines"
 

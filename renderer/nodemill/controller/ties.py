@@ -1,9 +1,9 @@
 """Which machine is a VNode's: the one with its name, or else its slot and checksum, as someone may rename a server."""
 
+from nodemill.common.trees import Map
 from nodemill.manifests.metadata import SLOT_LABEL
 from nodemill.plan.identity import labels_of
 from nodemill.rollout.model import Machine
-from nodemill.values.tree import Map
 
 
 def marks_of(vnode: Map) -> set[object]:

@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import yaml
 
+from nodemill.common.checksums import checksum
+from nodemill.common.errors import BackendError
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map, lookup
 from nodemill.controller.specs import RefusedError, completed
 from nodemill.controller.store import Store
-from nodemill.errors import BackendError
-from nodemill.groups.checksums import checksum
-from nodemill.groups.merge import compact
 from nodemill.manifests.bundles import controller_name
 from nodemill.plan.identity import annotations_of
 from nodemill.rollout.model import DEFAULT_DRAIN_SECONDS, Owner, Target
 from nodemill.rollout.node_marks import DRIVER_LABEL
 from nodemill.rollout.targets import target_from
-from nodemill.values.tree import Map, lookup
 
 _FRESH_SECONDS = 60  # how long a Secret's value is used before it is read again
 _RETRY_SECONDS = 5

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from nodemill.assets import DEFAULTS
-from nodemill.errors import InputError, Problem
-from nodemill.groups.merge import merge
+from nodemill.common.assets import DEFAULTS
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.merging import merge
+from nodemill.common.trees import Map
 from nodemill.kube.client import Client
 from nodemill.kube.joining import access_in_secret
 from nodemill.kube.kubeconfig import Access
@@ -12,7 +13,6 @@ from nodemill.rollout.backends import Backends
 from nodemill.rollout.clock import Clock
 from nodemill.rollout.model import Driver, Owner
 from nodemill.rollout.nodes import Nodes
-from nodemill.values.tree import Map
 
 
 def backends_for(owner: Owner, settings: Map, current_cluster: Callable[[], Client], is_alone: bool) -> Backends:

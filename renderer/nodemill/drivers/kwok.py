@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from http import HTTPStatus
 from uuid import NAMESPACE_URL, uuid5
 
-from nodemill.errors import BackendError, TransientError
+from nodemill.common.errors import BackendError, TransientError
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.hardware import cpu_count
-from nodemill.groups.merge import compact
 from nodemill.kube.lease import LEASE_SECONDS, Lease
 from nodemill.kube.transport import ApiError
 from nodemill.manifests.bundles import kwok_stages
@@ -16,7 +17,6 @@ from nodemill.rollout import node_marks as marks
 from nodemill.rollout.clock import Clock
 from nodemill.rollout.model import Demand, Desired, Machine, Observation, Owner, RetainedDisk, State, Target
 from nodemill.rollout.nodes import Nodes
-from nodemill.values.tree import Map, lookup
 
 _FACTS = "virt.dev/facts"
 _MOST_PODS = "110"

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from ipaddress import IPv4Address, IPv6Address
 from itertools import islice
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.merging import compact
+from nodemill.common.trees import KeyPath, Map
 from nodemill.groups.findings import Draft, Findings
-from nodemill.groups.merge import compact
 from nodemill.groups.model import AddressRange, NodeGroup, Site
-from nodemill.values.tree import KeyPath, Map
 
 
 def read_static_ips(draft: Draft, count: int) -> tuple[AddressRange, ...]:

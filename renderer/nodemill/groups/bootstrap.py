@@ -1,14 +1,14 @@
 """The inputs of a machine's bootstrap data: all that a bootstrap template's checksum covers."""
 
-from nodemill.assets import TABLES, chart_data
-from nodemill.groups.durations import spelled
+from nodemill.common.assets import TABLES, chart_data
+from nodemill.common.durations import spelled
+from nodemill.common.memo import shared
+from nodemill.common.merging import compact, prune, sorted_set, text_map
+from nodemill.common.text import as_text
+from nodemill.common.trees import KeyPath, Map, lookup, without
 from nodemill.groups.findings import Draft
 from nodemill.groups.labels import KUBELET_ARGS, NODE_REGISTRATION, check_flag_labels, node_taints
-from nodemill.groups.merge import compact, prune, sorted_set, text_map
 from nodemill.groups.model import Labels
-from nodemill.groups.sharing import shared
-from nodemill.values.scalars import as_text
-from nodemill.values.tree import KeyPath, Map, lookup, without
 
 GENERATED = chart_data("files/bootstrap.yaml")
 

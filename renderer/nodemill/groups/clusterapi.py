@@ -1,12 +1,13 @@
 """A group that Cluster API runs."""
 
+from nodemill.common.names import shorten
+from nodemill.common.trees import Map, lookup
 from nodemill.groups import lifecycle, names, versions
 from nodemill.groups.bootstrap import bootstrap_inputs, without_secrets
 from nodemill.groups.findings import Draft
 from nodemill.groups.labels import KUBELET_ARGS, node_labels
 from nodemill.groups.machine import machine_spec
 from nodemill.groups.model import NodeGroup
-from nodemill.values.tree import Map, lookup
 
 
 def resolve(draft: Draft) -> NodeGroup:
@@ -26,7 +27,7 @@ def resolve(draft: Draft) -> NodeGroup:
         name=draft.name,
         path=draft.path,
         settings=draft.settings,
-        object_name=pins.get("machineDeployment") or names.shorten(f"{draft.site.cluster}-{draft.name}"),
+        object_name=pins.get("machineDeployment") or shorten(f"{draft.site.cluster}-{draft.name}"),
         version=version,
         size=size,
         labels=labels,

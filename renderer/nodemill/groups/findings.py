@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from nodemill.assets import TABLES, chart_data
-from nodemill.errors import Problem
+from nodemill.common.assets import TABLES, chart_data
+from nodemill.common.errors import Problem
+from nodemill.common.trees import KeyPath, Map, lookup
 from nodemill.groups.model import Site
 from nodemill.values.layers import Values
-from nodemill.values.tree import KeyPath, Map, lookup
 
 # With one of these keys in error, the other one may be missing for no fault of its own.
 _ALTERNATIVES = {"machineCount": "autoscale", "machineImage": "machineImageId", "machineFlavor": "machineSpec"}

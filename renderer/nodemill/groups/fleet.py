@@ -3,21 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from nodemill.assets import TABLES
-from nodemill.errors import InputError, Problem
-from nodemill.groups import clusterapi, names, vnodes
+from nodemill.common.assets import TABLES
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.names import MAX_NAME
+from nodemill.common.trees import KeyPath, Map, lookup
+from nodemill.groups import clusterapi, vnodes
 from nodemill.groups.addresses import check_addresses
-from nodemill.groups.drivers import Layering, refuse_unusable
 from nodemill.groups.findings import Draft, Findings
 from nodemill.groups.gpu_jobs import job_types
 from nodemill.groups.hardware import device_kind
+from nodemill.groups.layering import Layering, refuse_unusable
 from nodemill.groups.model import Fleet, NodeGroup, Site
 from nodemill.groups.screening import screen
 from nodemill.groups.site import resolve_site
 from nodemill.groups.virtualization import hyperconverged_spec
 from nodemill.values.layers import Values, as_if_loaded
 from nodemill.values.releases import name_problems
-from nodemill.values.tree import KeyPath, Map, lookup
 
 _GROUP_NAME = re.compile(TABLES["patterns"]["groupName"])
 
@@ -66,7 +67,7 @@ def _named_groups(groups: Map | list[Map], findings: Findings) -> Iterator[tuple
     for position, overrides in groups.items() if isinstance(groups, dict) else enumerate(groups):
         path = ("nodeGroups", position)
         name, name_path = (position, path) if isinstance(position, str) else (overrides["name"], (*path, "name"))
-        if len(name) > names.MAX_NAME or not _GROUP_NAME.fullmatch(name):
+        if len(name) > MAX_NAME or not _GROUP_NAME.fullmatch(name):
             findings.refuse("groupName", name_path, name)
         elif name == "control-plane":
             findings.refuse("reservedName", name_path)

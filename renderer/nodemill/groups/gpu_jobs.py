@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 
+from nodemill.common.merging import compact
+from nodemill.common.quantities import amount_of
+from nodemill.common.text import as_text
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.findings import Findings
 from nodemill.groups.hardware import cpu_count
 from nodemill.groups.labels import selector_of, tolerations_of
-from nodemill.groups.merge import compact
 from nodemill.groups.model import NodeGroup, Site
-from nodemill.groups.quantities import amount_of
-from nodemill.values.scalars import as_text
-from nodemill.values.tree import Map, lookup
 
 _MOST = 2**31 - 1
 

@@ -1,9 +1,9 @@
 """What follows for a Node from its group's `gpus`."""
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map
 from nodemill.groups.findings import Draft
-from nodemill.groups.merge import compact
-from nodemill.values.tree import Map
 
 _LONGEST_LABEL_VALUE = 63
 

@@ -2,12 +2,12 @@
 
 import math
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.merging import compact
+from nodemill.common.quantities import amount_of
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.findings import Draft
 from nodemill.groups.gpus import card_of
-from nodemill.groups.merge import compact
-from nodemill.groups.quantities import amount_of
-from nodemill.values.tree import Map, lookup
 
 _DEFAULTS = TABLES["vnodes"]
 

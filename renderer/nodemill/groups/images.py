@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.text import as_text
+from nodemill.common.trees import lookup
 from nodemill.groups.findings import Draft
-from nodemill.values.scalars import as_text
-from nodemill.values.tree import lookup
 
 _RULES = TABLES["image"]
 _ACTION: re.Pattern[str] = re.compile(_RULES["action"])

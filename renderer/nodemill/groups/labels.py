@@ -3,13 +3,13 @@
 import re
 from functools import cache
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.merging import compact, text_map
+from nodemill.common.text import as_text
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.findings import Draft
 from nodemill.groups.gpus import gpu_labels, gpu_taints
-from nodemill.groups.merge import compact, text_map
 from nodemill.groups.model import Labels, NodeGroup, Site
-from nodemill.values.scalars import as_text
-from nodemill.values.tree import Map, lookup
 
 NODE_GROUP = "/node-group"  # after the projectPrefix, the label that names a group
 NODE_REGISTRATION = ("kubeadmConfigSpec", "joinConfiguration", "nodeRegistration")

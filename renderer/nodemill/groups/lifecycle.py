@@ -2,12 +2,13 @@
 
 import re
 
-from nodemill.assets import TABLES
-from nodemill.groups.durations import seconds
+from nodemill.common.assets import TABLES
+from nodemill.common.durations import seconds
+from nodemill.common.text import as_text
+from nodemill.common.trees import lookup
+from nodemill.common.versions import version_numbers
 from nodemill.groups.findings import Draft
 from nodemill.groups.model import Size
-from nodemill.values.scalars import as_text
-from nodemill.values.tree import lookup
 
 _VERSION = re.compile(TABLES["patterns"]["version"])
 _DEFAULT_AUTOSCALE = ("nodeGroupDefaults", "autoscale")
@@ -28,10 +29,6 @@ def version(draft: Draft, is_needed: bool = True) -> str:
     elif own != cluster and _VERSION.fullmatch(cluster) and version_numbers(own) > version_numbers(cluster):
         draft.warn(key, f"version skew: {own} is newer than the cluster's {cluster}; upgrade the control plane first")
     return own
-
-
-def version_numbers(full_version: str) -> list[int]:
-    return [int(number) for number in re.findall("[0-9]+", full_version)[:3]]
 
 
 def size(draft: Draft) -> Size:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from nodemill.errors import Problem
+from nodemill.common.errors import Problem
+from nodemill.common.trees import KeyPath, Map
 from nodemill.values.layers import Values
-from nodemill.values.tree import KeyPath, Map
 
 
 class AddressRange(NamedTuple):

@@ -1,21 +1,9 @@
 """Object names. A stored format, like the checksums in them."""
 
-import hashlib
-
-from nodemill.groups.checksums import checksum
+from nodemill.common.checksums import checksum
+from nodemill.common.names import MAX_NAME, SUFFIX_DIGITS, shorten
+from nodemill.common.trees import Map
 from nodemill.groups.model import Site, Template
-from nodemill.values.tree import Map
-
-MAX_NAME = 63  # names become label values and host names
-SUFFIX_DIGITS = 8
-
-
-def shorten(name: str, limit: int = MAX_NAME) -> str:
-    """`name`, or if it is too long, its start and a hash of the whole."""
-    if len(name) <= limit:
-        return name
-    start = name[: limit - SUFFIX_DIGITS - 1].rstrip("-.")
-    return f"{start}-{hashlib.sha256(name.encode()).hexdigest()[:SUFFIX_DIGITS]}"
 
 
 def vnode_name(site: Site, group: str, slot: int, digest: str) -> str:

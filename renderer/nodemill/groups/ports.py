@@ -2,11 +2,11 @@
 
 import re
 
-from nodemill.assets import TABLES
-from nodemill.groups.checksums import canonical_json
+from nodemill.common.assets import TABLES
+from nodemill.common.checksums import canonical_json
+from nodemill.common.merging import compact, prune, sorted_set
+from nodemill.common.trees import KeyPath, Map
 from nodemill.groups.findings import Draft
-from nodemill.groups.merge import compact, prune, sorted_set
-from nodemill.values.tree import KeyPath, Map
 
 _TAG_FIELDS = TABLES["selectors"]["tagFields"]
 CURRENT_SPELLINGS = {older: current for current, older in TABLES["selectors"]["olderSpellings"].items()}

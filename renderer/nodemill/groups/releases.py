@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from nodemill.errors import InputError, Problem
+from nodemill.common.errors import InputError, Problem
 from nodemill.groups.addresses import overlaps
 from nodemill.groups.findings import message
 from nodemill.groups.fleet import resolve

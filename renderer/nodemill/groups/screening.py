@@ -3,10 +3,10 @@
 from functools import cache
 from typing import NamedTuple
 
-from nodemill.errors import Problem
+from nodemill.common.errors import Problem
+from nodemill.common.trees import KeyPath, Map, holds, lookup, without
 from nodemill.values.layers import Values
 from nodemill.values.schema import VALUES_SCHEMA
-from nodemill.values.tree import KeyPath, Map, holds, lookup, without
 from nodemill.values.validation import Fault, Validator
 
 

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from nodemill.assets import DEFAULTS, TABLES
+from nodemill.common.assets import DEFAULTS, TABLES
+from nodemill.common.merging import compact, merge, sorted_set
+from nodemill.common.names import shorten
+from nodemill.common.text import as_text
+from nodemill.common.trees import Map
 from nodemill.groups.addresses import read_reservations
 from nodemill.groups.findings import Findings
-from nodemill.groups.merge import compact, merge, sorted_set
 from nodemill.groups.model import Site
-from nodemill.groups.names import shorten
-from nodemill.values.scalars import as_text
-from nodemill.values.tree import Map
 
 
 def resolve_site(data: Map, release: str, namespace: str, findings: Findings) -> Site:

@@ -1,10 +1,10 @@
 """Refuses what the chosen API versions cannot express, so that no conversion drops a field."""
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.trees import KeyPath, Map, lookup
 from nodemill.groups.findings import Draft
 from nodemill.groups.labels import KUBELET_ARGS, kubelet_args
 from nodemill.groups.ports import count_network_ports
-from nodemill.values.tree import KeyPath, Map, lookup
 
 _LONGEST_V1BETA2_ARG = 1024
 

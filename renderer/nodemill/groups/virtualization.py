@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from nodemill.assets import TABLES
-from nodemill.groups.durations import seconds
+from nodemill.common.assets import TABLES
+from nodemill.common.durations import seconds
+from nodemill.common.merging import compact, merge
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.findings import Findings
 from nodemill.groups.gpus import card_of
 from nodemill.groups.labels import selector_of, tolerations_of
-from nodemill.groups.merge import compact, merge
 from nodemill.groups.model import NodeGroup, Site
-from nodemill.values.tree import Map, lookup
 
 _SPEC = ("virtualization", "spec")
 _SPELLINGS = ("mediatedDeviceTypes", "mediatedDevicesTypes")

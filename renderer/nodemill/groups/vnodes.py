@@ -1,19 +1,20 @@
 """A group that nodemill runs itself: what its VNodes share, and each slot's own spec, checksum and name."""
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.checksums import checksum
+from nodemill.common.merging import compact, text_map
+from nodemill.common.names import shorten
+from nodemill.common.text import as_text
+from nodemill.common.trees import Map, lookup
 from nodemill.groups import lifecycle, names
 from nodemill.groups.addresses import first_addresses, mac_address, read_static_ips
 from nodemill.groups.bootstrap import GENERATED, bootstrap_inputs
-from nodemill.groups.checksums import checksum
 from nodemill.groups.findings import Draft, Findings
 from nodemill.groups.hardware import hardware
 from nodemill.groups.images import image_name
 from nodemill.groups.labels import NODE_REGISTRATION, node_labels
 from nodemill.groups.machine import machine_spec
-from nodemill.groups.merge import compact, text_map
 from nodemill.groups.model import AddressRange, Labels, NodeGroup, Slot
-from nodemill.values.scalars import as_text
-from nodemill.values.tree import Map, lookup
 
 _RULES = TABLES["vnodes"]
 _SPEC = ("kubeadmConfigSpec",)
@@ -59,7 +60,7 @@ def resolve(draft: Draft) -> NodeGroup:
         name=draft.name,
         path=draft.path,
         settings=draft.settings,
-        object_name=names.shorten(f"{draft.site.cluster}-{draft.name}"),
+        object_name=shorten(f"{draft.site.cluster}-{draft.name}"),
         version=version,
         size=size,
         labels=labels,

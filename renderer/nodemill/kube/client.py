@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from urllib.parse import quote
 
-from nodemill.errors import BackendError
+from nodemill.common.errors import BackendError
+from nodemill.common.trees import Map
 from nodemill.kube.kubeconfig import Access, Connection
 from nodemill.kube.transport import ApiError, Transport
-from nodemill.values.tree import Map
 
 MANAGER = "nodemill"
 PAGE_SIZE = 500

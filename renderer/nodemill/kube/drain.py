@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from http import HTTPStatus
 
-from nodemill.errors import BackendError, TransientError
+from nodemill.common.errors import BackendError, TransientError
+from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError
 from nodemill.plan.identity import annotations_of, is_deleted
-from nodemill.values.tree import Map, lookup
 
 _UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 

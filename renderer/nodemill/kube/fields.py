@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.trees import KeyPath, Map, format_key, lookup
 from nodemill.groups.labels import route_of
 from nodemill.kube.client import MANAGER
 from nodemill.manifests.autoscaler import MAX_SIZE, MIN_SIZE
 from nodemill.manifests.metadata import KEPT, PINNED_ANNOTATION
 from nodemill.plan.identity import Identity
 from nodemill.plan.inventory import MACHINE, ROOT_KINDS
-from nodemill.values.tree import KeyPath, Map, format_key, lookup
 
 REPLICAS = ("spec", "replicas")
 

@@ -2,7 +2,8 @@
 
 from http import HTTPStatus
 
-from nodemill.errors import InputError, Problem
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import MANAGER, Api, Client
 from nodemill.kube.fields import disowned
@@ -11,7 +12,6 @@ from nodemill.kube.transport import ApiError
 from nodemill.manifests.metadata import KEPT, RELEASE_LABEL
 from nodemill.manifests.objects import objects
 from nodemill.plan.identity import Identity, annotations_of, labels_of, release_of
-from nodemill.values.tree import Map
 
 _HELM_RELEASE = "meta.helm.sh/release-name"
 _ADOPTED_FROM = "virt.dev/adopted-from"

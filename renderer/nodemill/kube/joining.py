@@ -5,13 +5,13 @@ import string
 from base64 import b64decode
 from datetime import UTC, datetime, timedelta
 
-from nodemill.errors import BackendError, InputError, Problem
-from nodemill.groups.checksums import canonical_json
-from nodemill.groups.lifecycle import version_numbers
-from nodemill.groups.merge import compact
+from nodemill.common.checksums import canonical_json
+from nodemill.common.errors import BackendError, InputError, Problem
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map, lookup
+from nodemill.common.versions import version_numbers
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
-from nodemill.values.tree import Map, lookup
 
 TOKEN_LIFE = timedelta(minutes=30)
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import yaml
 
-from nodemill.errors import BackendError, InputError, Problem
-from nodemill.values.tree import Map, lookup
+from nodemill.common.errors import BackendError, InputError, Problem
+from nodemill.common.trees import Map, lookup
 
 _MOST_CONNECTIONS = 32
 

@@ -9,10 +9,10 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from http import HTTPStatus
 
-from nodemill.errors import BackendError
+from nodemill.common.errors import BackendError
+from nodemill.common.trees import Map
 from nodemill.kube.client import Api
 from nodemill.kube.transport import ApiError
-from nodemill.values.tree import Map
 
 LEASE_SECONDS = 15
 

@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 from http import HTTPStatus
 
-from nodemill.errors import BackendError, TransientError
+from nodemill.common.errors import BackendError, TransientError
+from nodemill.common.trees import Map
 from nodemill.kube.client import Api
 from nodemill.kube.transport import ApiError
 from nodemill.plan.identity import is_deleted
-from nodemill.values.tree import Map
 
 _RESYNC_SECONDS = 1800
 _RETRY_SECONDS = 1

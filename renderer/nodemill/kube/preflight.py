@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from http import HTTPStatus
 
-from nodemill.errors import BackendError
-from nodemill.groups.lifecycle import version_numbers
+from nodemill.common.errors import BackendError
+from nodemill.common.trees import Map, lookup
+from nodemill.common.versions import skew
 from nodemill.groups.model import NodeGroup, Site
 from nodemill.kube.client import Client
 from nodemill.kube.survey import Survey, is_ours
@@ -12,7 +13,6 @@ from nodemill.kube.transport import ApiError
 from nodemill.manifests import kubeadm, openstack
 from nodemill.plan.identity import Identity, is_deleted, release_of
 from nodemill.plan.inventory import MACHINE
-from nodemill.values.tree import Map, lookup
 
 _NAMES_SHOWN = 5
 
@@ -72,8 +72,3 @@ def newer_workers(seen: Survey, groups: Sequence[NodeGroup], control_plane: str)
         live = seen.found.get(Identity(seen.site.namespace, "MachineDeployment", group.object_name))
         if lookup(live, (*MACHINE, "version")) != f"v{group.version}":
             yield from skew(group.name, group.version, control_plane)
-
-
-def skew(group: str, version: str, control_plane: str) -> Iterator[str]:
-    if version_numbers(version) > version_numbers(control_plane):
-        yield f"{group} would run {version}, newer than the control plane's {control_plane}; upgrade that first."

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from nodemill.groups.checksums import canonical_json, fingerprint
+from nodemill.common.checksums import canonical_json, fingerprint
+from nodemill.common.trees import Map, format_key, lookup
 from nodemill.groups.model import Fleet
 from nodemill.kube import preflight
 from nodemill.kube.client import Client
@@ -19,7 +20,6 @@ from nodemill.plan.inventory import ROOT_KINDS, references
 from nodemill.plan.live import REMOVED_GROUP_NOTE, Intent
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
 from nodemill.plan.sameness import as_authored
-from nodemill.values.tree import Map, format_key, lookup
 
 _GOING_FIRST = (*ROOT_KINDS, "MachineHealthCheck", "VNode")
 

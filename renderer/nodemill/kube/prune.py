@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.manifests import kubeadm, openstack
 from nodemill.manifests.metadata import PINNED_ANNOTATION, RELEASE_LABEL
 from nodemill.plan.identity import Identity, annotations_of, labels_of, node_group_of, prefix_of
 from nodemill.plan.inventory import DEPLOYMENT_LABEL
-from nodemill.values.tree import Map, lookup
 
 TEMPLATE_KINDS = (openstack.KIND, kubeadm.KIND, "ConfigMap")
 

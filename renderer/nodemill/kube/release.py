@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nodemill.errors import BackendError, InputError, Problem
+from nodemill.common.errors import BackendError, InputError, Problem
+from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import Client
 from nodemill.kube.proposal import Proposal, propose
@@ -15,7 +16,6 @@ from nodemill.plan.identity import Identity
 from nodemill.plan.inventory import ROOT_KINDS, take_inventory
 from nodemill.plan.live import Intent, MachineStatus, Report, Result
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines, Plan
-from nodemill.values.tree import Map
 
 _WAIT_SECONDS = 3600
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.kube.prune import machine_set_of
 from nodemill.manifests.metadata import GROUP_LABEL, SLOT_LABEL
@@ -14,7 +15,6 @@ from nodemill.plan.inventory import (
     GroupObjects,
 )
 from nodemill.plan.live import MachineStatus
-from nodemill.values.tree import Map, lookup
 
 _STATES = {"Running": "ready", "Deleting": "deleting", "Deleted": "deleting", "Failed": "failed", "Stopped": "stopped"}
 _WHAT_ROLLS = (MACHINE_TEMPLATE_NAME, BOOTSTRAP_TEMPLATE_NAME, (*MACHINE, "version"), (*MACHINE, "failureDomain"))

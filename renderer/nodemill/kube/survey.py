@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
 
+from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet, Site
 from nodemill.kube.client import Api, Client
 from nodemill.kube.transport import ApiError
@@ -11,7 +12,6 @@ from nodemill.manifests import kubeadm, openstack
 from nodemill.manifests.metadata import NAMESPACE_LABEL, RELEASE_LABEL
 from nodemill.manifests.objects import objects
 from nodemill.plan.identity import Identity, labels_of, node_group_of, release_of
-from nodemill.values.tree import Map
 
 CLUSTER_API_KINDS = (openstack.KIND, kubeadm.KIND, "MachineDeployment", "MachineHealthCheck")
 

@@ -11,9 +11,9 @@ from urllib.parse import urlencode
 
 import urllib3
 
-from nodemill.errors import BackendError, TransientError
+from nodemill.common.errors import BackendError, TransientError
+from nodemill.common.trees import Map, lookup
 from nodemill.kube.kubeconfig import Connection
-from nodemill.values.tree import Map, lookup
 
 WATCH_SECONDS = 300
 

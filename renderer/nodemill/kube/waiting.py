@@ -3,10 +3,10 @@
 import time
 from collections.abc import Sequence
 
+from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.plan.identity import Identity
 from nodemill.plan.live import Event, Report
-from nodemill.values.tree import Map, lookup
 
 _SHORTEST_POLL, _LONGEST_POLL = 0.25, 5.0
 

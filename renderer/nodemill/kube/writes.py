@@ -1,40 +1,25 @@
 """Server-side apply, in stages, after a dry run."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from functools import partial
 from http import HTTPStatus
 from itertools import groupby
-from typing import TypeVar
 
-from nodemill.errors import BackendError
+from nodemill.common.errors import BackendError
+from nodemill.common.parallel import in_parallel
+from nodemill.common.trees import Map, format_key, lookup
 from nodemill.kube.client import MANAGER, Api, Client
 from nodemill.kube.fields import REPLICAS, Change, applied_paths, change_of, nested
 from nodemill.kube.transport import ApiError
 from nodemill.manifests.redaction import scrubbed
 from nodemill.manifests.stages import stage
 from nodemill.plan.live import Event, Report
-from nodemill.values.tree import Map, format_key, lookup
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 POLICY_NOT_READY = "failed to find resource referenced by paramKind"
 
-_AT_ONCE = 8
 _SETTLING_SECONDS = 60  # for a new CRD to be served, and for a policy to learn of it
 _CRD = "CustomResourceDefinition"
-
-
-def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    if len(items := list(items)) < 2:
-        return list(map(work, items))
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
-        try:
-            return list(pool.map(work, items))
-        finally:
-            pool.shutdown(cancel_futures=True)
 
 
 def crd_changes(client: Client, crds: Sequence[Map]) -> list[Change]:

@@ -1,10 +1,10 @@
 """The annotations from which the cluster autoscaler learns a group's bounds, and what a new Node will look like."""
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.merging import text_map
+from nodemill.common.text import as_text
 from nodemill.groups.labels import joined_labels, joined_taints
-from nodemill.groups.merge import text_map
 from nodemill.groups.model import NodeGroup
-from nodemill.values.scalars import as_text
 
 MIN_SIZE = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size"
 MAX_SIZE = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size"

@@ -2,8 +2,8 @@
 
 import yaml
 
-from nodemill.assets import CHART
-from nodemill.values.tree import Map
+from nodemill.common.assets import CHART
+from nodemill.common.trees import Map
 
 
 def controller_name(release: str) -> str:

@@ -2,15 +2,15 @@
 
 import re
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.checksums import canonical_json
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map
 from nodemill.groups.bootstrap import GENERATED
-from nodemill.groups.checksums import canonical_json
 from nodemill.groups.labels import joined_labels, joined_taints
-from nodemill.groups.merge import compact
 from nodemill.groups.model import NodeGroup, Site
 from nodemill.manifests.metadata import template_metadata
 from nodemill.manifests.node_setup import NodeSetup
-from nodemill.values.tree import Map
 
 USER_DATA_KEY = "user-data"
 JOIN_KEY = "join-configuration"

@@ -3,13 +3,13 @@
 from base64 import b64encode
 from collections.abc import Iterator
 
-from nodemill.groups.checksums import canonical_json, checksum
-from nodemill.groups.drivers import mentioned
-from nodemill.groups.merge import compact, merge, text_map
+from nodemill.common.checksums import canonical_json, checksum
+from nodemill.common.merging import compact, merge, text_map
+from nodemill.common.text import as_text
+from nodemill.common.trees import Map
+from nodemill.groups.layering import mentioned
 from nodemill.groups.model import Fleet
 from nodemill.manifests.bundles import bundle
-from nodemill.values.scalars import as_text
-from nodemill.values.tree import Map
 
 SETTINGS_KEY = "values.json"
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from nodemill.assets import CHART, chart_data
-from nodemill.values.tree import Map
+from nodemill.common.assets import CHART, chart_data
+from nodemill.common.trees import Map
 
 
 def crds() -> list[Map]:

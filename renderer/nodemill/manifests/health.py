@@ -1,12 +1,12 @@
 """MachineHealthCheck. It is not kept, or `healthCheck.enabled: false` would do nothing under Helm."""
 
-from nodemill.groups.durations import seconds, spelled
-from nodemill.groups.merge import compact
+from nodemill.common.durations import seconds, spelled
+from nodemill.common.memo import shared
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map
 from nodemill.groups.model import NodeGroup, Site
-from nodemill.groups.sharing import shared
 from nodemill.manifests.deployment import API_GROUP
 from nodemill.manifests.metadata import group_labels, machine_selector, metadata
-from nodemill.values.tree import Map
 
 
 def health_check(site: Site, group: NodeGroup) -> Map:

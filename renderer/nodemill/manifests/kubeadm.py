@@ -1,14 +1,14 @@
 """KubeadmConfigTemplate: a group's bootstrap inputs, written out in the chosen version."""
 
-from nodemill.assets import DEFAULTS
+from nodemill.common.assets import DEFAULTS
+from nodemill.common.durations import seconds
+from nodemill.common.merging import compact, sorted_set
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.bootstrap import GENERATED
-from nodemill.groups.durations import seconds
 from nodemill.groups.labels import NODE_REGISTRATION, kubelet_args
-from nodemill.groups.merge import compact, sorted_set
 from nodemill.groups.model import NodeGroup, Site
 from nodemill.manifests.metadata import template_metadata
 from nodemill.manifests.node_setup import NodeSetup
-from nodemill.values.tree import Map, lookup
 
 API_GROUP = "bootstrap.cluster.x-k8s.io"
 KIND = "KubeadmConfigTemplate"

@@ -1,11 +1,11 @@
 """The labels and annotations of our objects."""
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.memo import shared
+from nodemill.common.merging import text_map
+from nodemill.common.trees import Map
 from nodemill.groups.labels import NODE_GROUP
-from nodemill.groups.merge import text_map
 from nodemill.groups.model import NodeGroup, Site, Slot, Template
-from nodemill.groups.sharing import shared
-from nodemill.values.tree import Map
 
 RELEASE_LABEL = "virt.dev/release"
 NAMESPACE_LABEL = "virt.dev/namespace"  # on what is outside the release's namespace

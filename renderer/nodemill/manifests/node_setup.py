@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from nodemill.common.checksums import canonical_json
+from nodemill.common.trees import Map
 from nodemill.groups.bootstrap import GENERATED
-from nodemill.groups.checksums import canonical_json
-from nodemill.values.tree import Map
 
 
 class NodeSetup(NamedTuple):

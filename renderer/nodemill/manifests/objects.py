@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
 from nodemill.manifests import vnodes
 from nodemill.manifests.bundles import kwok_stages
@@ -15,7 +16,6 @@ from nodemill.manifests.openstack import machine_template
 from nodemill.manifests.policies import gpu_job_policy, vnode_policies
 from nodemill.manifests.secrets import secrets
 from nodemill.manifests.virtualization import hyperconverged
-from nodemill.values.tree import Map
 
 
 def objects(fleet: Fleet, with_pinned: bool = False) -> Iterator[Map]:

@@ -1,11 +1,11 @@
 """OpenStackMachineTemplate: a group's v1beta1 machine spec, written in the chosen version."""
 
-from nodemill.assets import TABLES
-from nodemill.groups.merge import compact
+from nodemill.common.assets import TABLES
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.model import NodeGroup, Site
 from nodemill.groups.ports import binding_profile, count_network_ports
 from nodemill.manifests.metadata import template_metadata
-from nodemill.values.tree import Map, lookup
 
 API_GROUP = "infrastructure.cluster.x-k8s.io"
 KIND = "OpenStackMachineTemplate"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from nodemill.assets import chart_data
-from nodemill.groups.checksums import canonical_json
+from nodemill.common.assets import chart_data
+from nodemill.common.checksums import canonical_json
+from nodemill.common.trees import Map
 from nodemill.groups.model import Site
 from nodemill.manifests.metadata import NAMESPACE_LABEL, RELEASE_LABEL
-from nodemill.values.tree import Map
 
 API_VERSION = "admissionregistration.k8s.io/v1"
 

@@ -2,9 +2,9 @@
 
 from copy import deepcopy
 
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.bootstrap import secret_paths
 from nodemill.manifests import kubeadm
-from nodemill.values.tree import Map, lookup
 
 REDACTED = "<redacted>"
 

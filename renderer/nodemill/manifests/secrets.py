@@ -3,13 +3,13 @@
 from base64 import b64encode
 from collections.abc import Iterator
 
+from nodemill.common.checksums import canonical_json
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map
 from nodemill.groups.bootstrap import GENERATED
-from nodemill.groups.checksums import canonical_json
 from nodemill.groups.machine import CLOUD_NAME
-from nodemill.groups.merge import compact
 from nodemill.groups.model import Site
 from nodemill.manifests.metadata import KEPT, metadata
-from nodemill.values.tree import Map
 
 
 def secrets(site: Site) -> Iterator[Map]:

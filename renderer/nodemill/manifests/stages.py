@@ -1,6 +1,6 @@
 """The order in which objects can be applied: each stage needs only those before it."""
 
-from nodemill.values.tree import Map
+from nodemill.common.trees import Map
 
 SYNC_WAVE = "argocd.argoproj.io/sync-wave"
 FLUX_SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute"

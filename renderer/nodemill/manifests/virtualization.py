@@ -1,8 +1,8 @@
 """The HyperConverged resource. It is kept, as deleting it may delete every VM."""
 
+from nodemill.common.trees import Map
 from nodemill.groups.model import Site
 from nodemill.manifests.metadata import KEPT, NAMESPACE_LABEL, RELEASE_LABEL
-from nodemill.values.tree import Map
 
 KIND = "HyperConverged"
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from nodemill.groups.durations import seconds
-from nodemill.groups.merge import compact
+from nodemill.common.durations import seconds
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map
 from nodemill.groups.model import NodeGroup, Site
 from nodemill.groups.vnodes import is_replaced_in_place
 from nodemill.manifests.health import conditions_in_seconds
 from nodemill.manifests.metadata import IMMUTABLE, SLOT_LABEL, group_metadata, metadata, protection, template_metadata
-from nodemill.values.tree import Map
 
 API_VERSION = "virt.dev/v1alpha1"
 

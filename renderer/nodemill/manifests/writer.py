@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from nodemill.values.scalars import as_text
-from nodemill.values.tree import Map
+from nodemill.common.text import as_text
+from nodemill.common.trees import Map
 
 # Text that every YAML reader takes for a string: it starts like no number, and holds no indicator.
 _PLAIN = re.compile(r"[A-Za-z_/][A-Za-z0-9_./=,@%+()-]*(?:(?: |:(?! ))+[A-Za-z0-9_./=,@%+()-]+)*")

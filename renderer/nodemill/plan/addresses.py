@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from nodemill.common.wording import some
 from nodemill.plan.inventory import Inventory
-from nodemill.plan.reports.wording import some
 
 
 def moved_between(before: Inventory, after: Inventory) -> Iterator[str]:

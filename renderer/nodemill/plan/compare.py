@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from nodemill.errors import InputError, Problem
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.trees import KeyPath, Map, format_key, lookup
 from nodemill.groups.model import Fleet
 from nodemill.manifests import virtualization
 from nodemill.manifests.objects import objects
@@ -15,7 +16,6 @@ from nodemill.plan.identity import Identity, release_of
 from nodemill.plan.inventory import GroupObjects, Inventory, take_inventory
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
 from nodemill.plan.sameness import are_same
-from nodemill.values.tree import KeyPath, Map, format_key, lookup
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from nodemill.values.tree import KeyPath
+from nodemill.common.trees import KeyPath
 
 # Their order is ours, so a position in one says nothing about the values.
 _SORTED_LISTS = {"disks", "nodeTaints", "partitions", "securityGroups"}

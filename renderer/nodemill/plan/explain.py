@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from nodemill.assets import DEFAULTS, TABLES
-from nodemill.errors import InputError, Problem
+from nodemill.common.assets import DEFAULTS, TABLES
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.text import as_text
+from nodemill.common.trees import KeyPath, format_key, lookup, parse_key
 from nodemill.groups.model import Fleet, NodeGroup
 from nodemill.manifests.redaction import REDACTED
-from nodemill.values.scalars import as_text
 from nodemill.values.schema import VALUES_SCHEMA, inherited, known_keys, rules_at
-from nodemill.values.tree import KeyPath, format_key, lookup, parse_key
 
 BUILT_IN = "built-in default"
 

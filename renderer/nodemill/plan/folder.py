@@ -5,8 +5,8 @@ import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from nodemill.errors import InputError, Problem
-from nodemill.groups.checksums import fingerprint
+from nodemill.common.checksums import fingerprint
+from nodemill.common.errors import InputError, Problem
 
 INDEX = ".nodemill-index"
 

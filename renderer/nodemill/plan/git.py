@@ -7,7 +7,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from nodemill.errors import InputError, Problem
+from nodemill.common.errors import InputError, Problem
 
 _RENAME_SIMILARITY = 0.5  # git's own threshold
 

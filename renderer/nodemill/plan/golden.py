@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
 from nodemill.manifests.objects import objects
 from nodemill.manifests.redaction import redact
@@ -14,7 +15,6 @@ from nodemill.plan.folder import INDEX, read_or_none, sync
 from nodemill.plan.layout import file_name, folder_names
 from nodemill.plan.model import Plan
 from nodemill.plan.stored import read_objects
-from nodemill.values.tree import Map
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from nodemill.common.trees import Map, format_key, lookup
 from nodemill.groups.model import NodeGroup
 from nodemill.manifests import kubeadm, openstack
 from nodemill.plan.budget import budget, fewest_available
@@ -14,7 +15,6 @@ from nodemill.plan.identity import Identity, release_of
 from nodemill.plan.inventory import BOOTSTRAP_TEMPLATE_NAME, MACHINE_TEMPLATE_NAME, GroupObjects, implied_labels
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines
 from nodemill.plan.sameness import are_same
-from nodemill.values.tree import Map, format_key, lookup
 
 _SLOT_FIELDS = {"staticIP": "staticIPs", "host": "hosts"}
 

@@ -3,7 +3,7 @@
 import os.path
 from collections.abc import Sequence
 
-from nodemill.errors import InputError, Problem
+from nodemill.common.errors import InputError, Problem
 from nodemill.groups.fleet import resolve
 from nodemill.groups.model import Fleet
 from nodemill.manifests.objects import objects

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from nodemill.common.trees import Map
 from nodemill.groups.labels import NODE_GROUP
 from nodemill.manifests.metadata import RELEASE_LABEL
-from nodemill.values.tree import Map
 
 
 class Identity(NamedTuple):

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.labels import NODE_GROUP
 from nodemill.manifests import kubeadm, openstack
 from nodemill.manifests.autoscaler import MAX_SIZE, MIN_SIZE
 from nodemill.manifests.metadata import GROUP_LABEL
 from nodemill.plan.identity import Identity, annotations_of, labels_of, node_group_of, prefix_of, release_of
-from nodemill.values.tree import Map, lookup
 
 MACHINE = ("spec", "template", "spec")
 MACHINE_TEMPLATE_NAME = (*MACHINE, "infrastructureRef", "name")

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from nodemill.common.names import SUFFIX_DIGITS
+from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
-from nodemill.groups.names import SUFFIX_DIGITS
-from nodemill.values.tree import Map
 
 
 def folder_names(fleets: Sequence[Fleet]) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from nodemill.values.tree import Map
+from nodemill.common.trees import Map
 
 
 class Action(StrEnum):

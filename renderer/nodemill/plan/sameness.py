@@ -3,10 +3,10 @@
 from base64 import b64encode
 from collections.abc import Sequence
 
-from nodemill.groups.merge import compact
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map
 from nodemill.manifests.redaction import REDACTED, redact
 from nodemill.manifests.stages import TREE_ANNOTATIONS
-from nodemill.values.tree import Map
 
 # The first two repeat the whole object, secrets included.
 _ADDED_ANNOTATIONS = (

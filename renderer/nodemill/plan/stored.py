@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from nodemill.errors import InputError, Problem
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.trees import Map, lookup
 from nodemill.plan.compare import Base
 from nodemill.plan.folder import INDEX
 from nodemill.plan.sameness import as_authored
 from nodemill.values.documents import decode, parse_documents
 from nodemill.values.files import read_file
-from nodemill.values.tree import Map, lookup
 
 _MAX_BYTES = 2**28
 _SUFFIXES = (".yaml", ".yml", ".json")

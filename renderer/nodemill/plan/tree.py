@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from nodemill.errors import InputError, Problem
-from nodemill.groups.checksums import fingerprint
+from nodemill.common.checksums import fingerprint
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
 from nodemill.manifests.crds import crds, needed_crds
 from nodemill.manifests.metadata import KEPT
@@ -14,7 +15,6 @@ from nodemill.manifests.stages import FLUX_SUBSTITUTE, STAGES, SYNC_WAVE, stage
 from nodemill.manifests.writer import to_yaml
 from nodemill.plan.folder import read_index, read_or_none, sync
 from nodemill.plan.layout import file_name, folder_names
-from nodemill.values.tree import Map
 
 _KUSTOMIZATION = "kustomization.yaml"
 _CRDS = "_crds"  # no release can have this name

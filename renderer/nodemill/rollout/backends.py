@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
-from nodemill.errors import TransientError
+from nodemill.common.errors import TransientError
 from nodemill.rollout.clock import Clock
 from nodemill.rollout.engine import Create, Delete, Start, Step, Sync
 from nodemill.rollout.model import Demand, Driver, Machine, Observation, RetainedDisk, State, Target

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from nodemill.errors import BackendError
+from nodemill.common.errors import BackendError
 
 
 class Clock:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field, replace
 
-from nodemill.errors import BackendError, InputError, TransientError
+from nodemill.common.errors import BackendError, InputError, TransientError
 from nodemill.plan.live import Event, Report
 from nodemill.plan.model import Machines
 from nodemill.rollout.backends import MAX_ATTEMPTS, Backends, backoff_seconds

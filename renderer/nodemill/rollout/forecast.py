@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from nodemill.common.wording import some
 from nodemill.plan.causes import Origin, cause
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines
-from nodemill.plan.reports.wording import some
 from nodemill.rollout.engine import Standing, assess
 from nodemill.rollout.model import Demand, Desired, Machine, Owner, State, Target
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from nodemill.common.trees import Map, lookup
 from nodemill.rollout.model import Machine, State
 from nodemill.rollout.node_marks import STARTED_AT
-from nodemill.values.tree import Map, lookup
 
 
 def judged(machines: Sequence[Machine], check: Map, now: datetime) -> list[Machine]:

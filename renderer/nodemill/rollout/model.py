@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
-from nodemill.assets import DEFAULTS
-from nodemill.errors import BackendError
-from nodemill.groups.durations import seconds
-from nodemill.groups.names import SUFFIX_DIGITS
-from nodemill.values.tree import Map, lookup
+from nodemill.common.assets import DEFAULTS
+from nodemill.common.durations import seconds
+from nodemill.common.errors import BackendError
+from nodemill.common.names import SUFFIX_DIGITS
+from nodemill.common.trees import Map, lookup
 
 DEFAULT_DRAIN_SECONDS = seconds(DEFAULTS["nodeGroupDefaults"]["nodeDrainTimeout"])
 

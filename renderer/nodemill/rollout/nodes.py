@@ -5,18 +5,18 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 
-from nodemill.errors import BackendError
+from nodemill.common.errors import BackendError
+from nodemill.common.trees import Map, lookup
+from nodemill.common.versions import skew
+from nodemill.common.wording import some
 from nodemill.kube import drain, joining
 from nodemill.kube.client import Client
 from nodemill.kube.mirror import Mirror
-from nodemill.kube.preflight import skew
 from nodemill.plan.identity import annotations_of, is_deleted, labels_of, release_of
-from nodemill.plan.reports.wording import some
 from nodemill.rollout import node_marks as marks
 from nodemill.rollout.health import judged
 from nodemill.rollout.model import Desired, HeldUpError, Machine, Owner, State, Target, grouped
 from nodemill.rollout.user_data import with_files
-from nodemill.values.tree import Map, lookup
 
 NODE_ONLY = ""  # the driver of a Node whose machine is gone
 

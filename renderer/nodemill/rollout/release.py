@@ -3,9 +3,9 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-from nodemill.errors import BackendError, InputError, Problem
-from nodemill.groups.checksums import fingerprint
-from nodemill.groups.durations import seconds
+from nodemill.common.checksums import fingerprint
+from nodemill.common.durations import seconds
+from nodemill.common.errors import BackendError, InputError, Problem
 from nodemill.groups.model import Fleet
 from nodemill.plan.causes import Origin
 from nodemill.plan.live import REMOVED_GROUP_NOTE, Event, Intent, MachineStatus, Report, Result

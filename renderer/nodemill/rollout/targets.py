@@ -4,11 +4,12 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from nodemill.errors import InputError, Problem
-from nodemill.groups.checksums import canonical_json, checksum
-from nodemill.groups.durations import seconds
+from nodemill.common.checksums import canonical_json, checksum
+from nodemill.common.durations import seconds
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.names import SUFFIX_DIGITS
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.model import Fleet, NodeGroup
-from nodemill.groups.names import SUFFIX_DIGITS
 from nodemill.groups.vnodes import slot_spec
 from nodemill.manifests.cloud_init import JOIN_KEY, USER_DATA_KEY, cloud_init_config_map
 from nodemill.manifests.node_setup import node_setup
@@ -18,7 +19,6 @@ from nodemill.plan.budget import resolve_budget
 from nodemill.plan.describe.group import describe_hardware
 from nodemill.rollout.model import Desired, Target
 from nodemill.rollout.user_data import SecretReader, with_secrets
-from nodemill.values.tree import Map, lookup
 
 _LONGEST_FACT = 60
 _STARTUP_SECONDS = 1800  # for a group with no health check to say

@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
+from nodemill.common.trees import Map
 from nodemill.manifests.cloud_init import user_data
-from nodemill.values.tree import Map
 
 SecretReader = Callable[[str, str], str]  # from a Secret's name and a key, to the value in base64
 

@@ -5,8 +5,8 @@ import os.path
 from pathlib import Path
 from string import Template
 
-from nodemill.assets import CHART
-from nodemill.errors import InputError, Problem
+from nodemill.common.assets import CHART
+from nodemill.common.errors import InputError, Problem
 from nodemill.groups.fleet import resolve
 from nodemill.plan.golden import golden_folders
 from nodemill.values.files import ValuesFile

@@ -18,9 +18,10 @@ from yaml.events import (
     SequenceEndEvent,
 )
 
-from nodemill.errors import InputError, Problem
-from nodemill.values.scalars import Scalar, as_helm_number, as_key, as_text, read_plain
-from nodemill.values.tree import KeyPath, Map, format_key
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.text import Scalar, as_text
+from nodemill.common.trees import KeyPath, Map, format_key
+from nodemill.values.scalars import as_helm_number, as_key, read_plain
 
 MAX_DEPTH = 100
 MAX_VALUES = 2_000_000

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from nodemill.errors import InputError, Problem
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.trees import KeyPath, format_key, holds, lookup, parse_key
 from nodemill.values.documents import Document, decode, is_utf16, parse_documents
-from nodemill.values.tree import KeyPath, format_key, holds, lookup, parse_key
 
 MAX_FILE_BYTES = 32 * 2**20
 

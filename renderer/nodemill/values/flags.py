@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, NoReturn
 
-from nodemill.errors import InputError, Problem
-from nodemill.values.scalars import HELM_JSON, Scalar
-from nodemill.values.tree import KeyPath, Map, format_key, holds, lookup
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.text import Scalar
+from nodemill.common.trees import KeyPath, Map, format_key, holds, lookup
+from nodemill.values.scalars import HELM_JSON
 
 # In the order in which Helm applies them, wherever they stand on the command line.
 SET_FLAGS = ("--set-json", "--set", "--set-string", "--set-file", "--set-literal")

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from nodemill.errors import InputError, Problem
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.trees import KeyPath, Map, format_key
 from nodemill.values.files import FileLayer, ReadFile, ValuesFile, parse_file, read_file
 from nodemill.values.flags import SET_FLAGS, Assignment, parse_flag
 from nodemill.values.scalars import HELM_JSON
-from nodemill.values.tree import KeyPath, Map, format_key
 
 
 class Values(NamedTuple):

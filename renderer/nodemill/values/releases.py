@@ -5,11 +5,11 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from nodemill.assets import chart_data
-from nodemill.errors import InputError, Problem
+from nodemill.common.assets import chart_data
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.trees import Map
 from nodemill.values.files import ReadFile, ValuesFile, read_file
 from nodemill.values.layers import Values, load
-from nodemill.values.tree import Map
 from nodemill.values.validation import Validator
 
 PROJECT_FILE = "nodemill.yaml"

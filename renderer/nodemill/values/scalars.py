@@ -7,7 +7,7 @@ import struct
 from decimal import Decimal
 from functools import lru_cache
 
-Scalar = str | int | float | bool | None
+from nodemill.common.text import Scalar, as_text
 
 _WORDS: dict[str, Scalar] = {
     **dict.fromkeys(["y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON"], True),
@@ -58,19 +58,6 @@ def _json_number(text: str) -> int | float:
 
 
 HELM_JSON = json.JSONDecoder(parse_float=_json_number, parse_int=_json_number, parse_constant=_json_number)
-
-
-def as_text(value: Scalar) -> str:
-    """A scalar where text is expected, spelled as Go's JSON would. Unset gives an empty string."""
-    if isinstance(value, str):
-        return value
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, int) and abs(value) < 1e21:
-        return str(value)
-    return format(Decimal(repr(value)), "f" if value == 0 or 1e-6 <= abs(value) < 1e21 else "e")
 
 
 def as_key(value: str | float | bool) -> str:

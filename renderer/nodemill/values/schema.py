@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from nodemill.assets import chart_data
-from nodemill.values.tree import KeyPath, Map, lookup
+from nodemill.common.assets import chart_data
+from nodemill.common.trees import KeyPath, Map, lookup
 
 VALUES_SCHEMA = chart_data("values.schema.json")
 

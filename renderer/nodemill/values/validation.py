@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import jsonschema_rs
 
-from nodemill.errors import Problem
+from nodemill.common.errors import Problem
+from nodemill.common.trees import KeyPath, Map, format_key, holds, lookup
 from nodemill.values.files import FileLayer
 from nodemill.values.layers import Values
 from nodemill.values.schema import inherited, known_keys, rules_at
-from nodemill.values.tree import KeyPath, Map, format_key, holds, lookup
 
 _TYPE_NAMES = {
     "string": "text",

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from nodemill.common.names import shorten
 from nodemill.controller.units.group import Group, Remnant
 from nodemill.controller.units.lone import TAKEN_BY, Lone
 from nodemill.controller.units.unit import Context, Unit
-from nodemill.groups.names import shorten
 from nodemill.manifests.metadata import GROUP_LABEL
 from nodemill.plan.identity import annotations_of, labels_of, release_of
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.errors import BackendError
+from nodemill.common.parallel import in_parallel
+from nodemill.common.trees import Map
 from nodemill.controller import addresses
 from nodemill.controller.specs import RefusedError, why_unreachable
 from nodemill.controller.store import FINALIZER, is_held
 from nodemill.controller.ties import is_of
 from nodemill.controller.units.unit import IsInUse, Unit
-from nodemill.errors import BackendError
 from nodemill.groups.vnodes import slot_spec
-from nodemill.kube.writes import in_parallel
 from nodemill.manifests.metadata import GROUP_LABEL, IMMUTABLE, KEPT, SLOT_LABEL
 from nodemill.plan.identity import annotations_of, is_deleted, labels_of, release_of
 from nodemill.rollout.model import Machine, Target
-from nodemill.values.tree import Map
 
 
 class Group(Unit):

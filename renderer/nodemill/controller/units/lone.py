@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from nodemill.common.errors import BackendError
+from nodemill.common.trees import Map, lookup
 from nodemill.controller import addresses
 from nodemill.controller.specs import RefusedError, why_unreachable
 from nodemill.controller.store import is_held
 from nodemill.controller.units.unit import IsInUse, Unit
-from nodemill.errors import BackendError
 from nodemill.plan.identity import annotations_of, is_deleted
 from nodemill.rollout.model import Machine, Target
 from nodemill.rollout.node_marks import DRIVER_LABEL
-from nodemill.values.tree import Map, lookup
 
 TAKEN_BY = "virt.dev/controller"  # the release whose controller has taken a hand-written VNode
 

@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from nodemill.common.trees import Map, lookup
 from nodemill.controller import addresses
 from nodemill.controller.specs import RefusedError, why_unreachable
 from nodemill.controller.store import Store, is_held
 from nodemill.controller.wishes import Wishes
 from nodemill.rollout.model import Machine, Target
-from nodemill.values.tree import Map, lookup
 
 IsInUse = Callable[[Map], bool]  # whether a VNode has a machine, or is getting one
 

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator, Sequence
 from ipaddress import ip_address
 from xml.etree.ElementTree import fromstring
 
+from nodemill.common.trees import lookup
 from nodemill.drivers.libvirt import networks, storage
 from nodemill.drivers.libvirt.domain import new_marks
 from nodemill.drivers.libvirt.host import Host, Hosts, found
 from nodemill.drivers.libvirt.placement import ShortageError, needs_placing, place
 from nodemill.rollout.model import Demand, Desired, Observation, Owner
-from nodemill.values.tree import lookup
 
 
 def problems(owner: Owner, hosts: Hosts, demands: Sequence[Demand], seen: Observation) -> Iterator[str]:

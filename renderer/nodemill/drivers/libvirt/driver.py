@@ -8,6 +8,8 @@ from typing import Any
 
 import libvirt
 
+from nodemill.common.errors import BackendError, TransientError
+from nodemill.common.trees import Map, lookup
 from nodemill.drivers.libvirt import networks, storage
 from nodemill.drivers.libvirt.checks import problems
 from nodemill.drivers.libvirt.domain import SEED, SERIAL_LOG, disk_volume, domain_xml, new_marks
@@ -17,10 +19,8 @@ from nodemill.drivers.libvirt.marks import Marks, read_marks, write_marks
 from nodemill.drivers.libvirt.placement import Placement, needs_placing, place
 from nodemill.drivers.libvirt.seed import seed_image
 from nodemill.drivers.libvirt.state import has_sent_packets, state_of
-from nodemill.errors import BackendError, TransientError
 from nodemill.rollout.clock import Clock
 from nodemill.rollout.model import Demand, Desired, Machine, Observation, Owner, RetainedDisk, State, Target
-from nodemill.values.tree import Map, lookup
 
 _SHUTDOWN_SECONDS = 60
 

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 
 import libvirt
 
+from nodemill.common.errors import BackendError, TransientError
+from nodemill.common.trees import Map
 from nodemill.drivers.libvirt.hardware import Hardware, Holdings, read_hardware, read_holdings
-from nodemill.errors import BackendError, TransientError
 from nodemill.rollout.model import Desired, Owner
-from nodemill.values.tree import Map
 
 T = TypeVar("T")
 

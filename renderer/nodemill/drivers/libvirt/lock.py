@@ -5,9 +5,9 @@ from contextlib import contextmanager, suppress
 
 import libvirt
 
+from nodemill.common.errors import BackendError
 from nodemill.drivers.libvirt.host import Host, found
 from nodemill.drivers.libvirt.xml import xml
-from nodemill.errors import BackendError
 from nodemill.rollout.clock import Clock
 from nodemill.rollout.model import Owner
 

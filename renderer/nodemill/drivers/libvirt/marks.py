@@ -7,9 +7,9 @@ from xml.etree.ElementTree import fromstring
 
 import libvirt
 
+from nodemill.common.names import SUFFIX_DIGITS
 from nodemill.drivers.libvirt.host import found
 from nodemill.drivers.libvirt.xml import NAMESPACE, xml
-from nodemill.groups.names import SUFFIX_DIGITS
 from nodemill.rollout.model import Key
 
 _ELEMENT = libvirt.VIR_DOMAIN_METADATA_ELEMENT

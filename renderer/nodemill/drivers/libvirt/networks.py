@@ -8,12 +8,12 @@ from xml.etree.ElementTree import fromstring
 
 import libvirt
 
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.trees import Map, lookup
 from nodemill.drivers.libvirt.host import Host, found
 from nodemill.drivers.libvirt.marks import Marks
 from nodemill.drivers.libvirt.xml import xml
-from nodemill.errors import InputError, Problem
 from nodemill.rollout.model import Desired
-from nodemill.values.tree import Map, lookup
 
 
 @dataclass(frozen=True)

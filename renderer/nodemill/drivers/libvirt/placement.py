@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.errors import BackendError
+from nodemill.common.quantities import amount_of
+from nodemill.common.trees import Map, lookup
 from nodemill.drivers.libvirt.hardware import PLAIN_PAGES, Device, Hardware, Holdings
-from nodemill.errors import BackendError
 from nodemill.groups.hardware import cpu_count, device_kind
-from nodemill.groups.quantities import amount_of
-from nodemill.values.tree import Map, lookup
 
 
 class ShortageError(BackendError):

@@ -5,8 +5,8 @@ import json
 
 import pycdlib
 
+from nodemill.common.trees import Map
 from nodemill.rollout.model import Desired
-from nodemill.values.tree import Map
 
 
 def seed_image(desired: Desired, network_config: Map | None) -> bytes:

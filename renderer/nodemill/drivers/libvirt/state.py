@@ -5,9 +5,9 @@ from xml.etree.ElementTree import fromstring
 
 import libvirt
 
+from nodemill.common.trees import Map
 from nodemill.drivers.libvirt.marks import Marks
 from nodemill.rollout.model import State
-from nodemill.values.tree import Map
 
 
 def state_of(domain: Any, marks: Marks, lease: Map | None) -> State:

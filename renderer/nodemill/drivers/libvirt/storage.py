@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple
 from xml.etree.ElementTree import fromstring
 
+from nodemill.common.errors import BackendError
 from nodemill.drivers.libvirt.host import Host, found
 from nodemill.drivers.libvirt.xml import xml
-from nodemill.errors import BackendError
 from nodemill.rollout.model import Owner, RetainedDisk
 
 GIB = 2**30

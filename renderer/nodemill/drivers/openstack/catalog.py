@@ -2,10 +2,10 @@
 
 from ipaddress import ip_address, ip_network
 
+from nodemill.common.checksums import canonical_json
+from nodemill.common.errors import BackendError
+from nodemill.common.trees import Map, lookup
 from nodemill.drivers.openstack.cloud import Cloud
-from nodemill.errors import BackendError
-from nodemill.groups.checksums import canonical_json
-from nodemill.values.tree import Map, lookup
 
 _QUERY_NAMES = {
     "gatewayIP": "gateway_ip",

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from nodemill.common.trees import Map
 from nodemill.drivers.openstack import marks, requests
 from nodemill.drivers.openstack.catalog import Catalog, UnusableSpecError
 from nodemill.drivers.openstack.cloud import Cloud, RefusedError
 from nodemill.drivers.openstack.inventory import Parts
 from nodemill.rollout.model import Demand, Desired, Key, Observation, Owner
-from nodemill.values.tree import Map
 
 _OFFERS_A_DEVICE = re.compile(r"pci_passthrough:alias|accel:device_profile|resources[^:]*:(VGPU|PGPU|CUSTOM_.*)")
 # Each resource's limit and use, as Nova and Cinder name them.

@@ -18,8 +18,8 @@ import openstack
 import openstack.exceptions
 import yaml
 
-from nodemill.errors import BackendError, TransientError
-from nodemill.values.tree import Map
+from nodemill.common.errors import BackendError, TransientError
+from nodemill.common.trees import Map
 
 PAGE_SIZE = 1000
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 
+from nodemill.common.errors import BackendError, TransientError
+from nodemill.common.trees import Map
 from nodemill.drivers.openstack import checks, marks, requests
 from nodemill.drivers.openstack.catalog import Catalog
 from nodemill.drivers.openstack.cloud import Cloud
 from nodemill.drivers.openstack.inventory import Parts, machines, take_inventory
 from nodemill.drivers.openstack.lease import Lease
-from nodemill.errors import BackendError, TransientError
 from nodemill.rollout.clock import Clock
 from nodemill.rollout.model import Demand, Desired, Key, Machine, Observation, Owner, RetainedDisk, Target
-from nodemill.values.tree import Map
 
 _PATIENCE_SECONDS = 900
 _WAKE_UP = {"SHUTOFF": "os-start", "PAUSED": "unpause", "SUSPENDED": "resume"}

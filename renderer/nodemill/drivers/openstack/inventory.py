@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from nodemill.common.trees import Map, lookup
 from nodemill.drivers.openstack import marks
 from nodemill.drivers.openstack.cloud import Cloud
 from nodemill.drivers.openstack.requests import ROOT
 from nodemill.rollout.model import Key, Machine, Owner, RetainedDisk, State
-from nodemill.values.tree import Map, lookup
 
 # Any other status means that the server is between two of these.
 _STATES = {

@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
+from nodemill.common.errors import BackendError
+from nodemill.common.trees import Map
 from nodemill.drivers.openstack.cloud import Cloud
-from nodemill.errors import BackendError
 from nodemill.rollout.model import Owner
-from nodemill.values.tree import Map
 
 LEASE_SECONDS = 90
 

@@ -3,9 +3,9 @@
 import hashlib
 import re
 
-from nodemill.groups.names import SUFFIX_DIGITS
+from nodemill.common.names import SUFFIX_DIGITS
+from nodemill.common.trees import Map
 from nodemill.rollout.model import Desired, Key, Owner
-from nodemill.values.tree import Map
 
 _PREFIX = "nodemill:"
 _LONGEST_VALUE = 255

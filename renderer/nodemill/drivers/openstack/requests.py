@@ -4,12 +4,12 @@ import base64
 import gzip
 from typing import NamedTuple
 
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map, lookup
 from nodemill.drivers.openstack import marks
 from nodemill.drivers.openstack.catalog import Catalog, UnusableSpecError
-from nodemill.groups.merge import compact
 from nodemill.groups.ports import binding_profile
 from nodemill.rollout.model import Desired, Owner
-from nodemill.values.tree import Map, lookup
 
 ROOT = ".root"  # no block device's name starts with a dot
 

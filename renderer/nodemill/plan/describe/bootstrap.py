@@ -8,15 +8,15 @@ from dataclasses import dataclass
 
 import yaml
 
-from nodemill.assets import TABLES
+from nodemill.common.assets import TABLES
+from nodemill.common.durations import spelled
+from nodemill.common.merging import compact, prune
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.bootstrap import GENERATED, secret_paths, tidy
-from nodemill.groups.durations import spelled
 from nodemill.groups.labels import NODE_REGISTRATION
-from nodemill.groups.merge import compact, prune
 from nodemill.manifests.cloud_init import JOIN_KEY, USER_DATA_KEY
 from nodemill.manifests.kubeadm import DEFAULT_NODE_NAME
 from nodemill.manifests.redaction import REDACTED
-from nodemill.values.tree import Map, lookup
 
 _FLATCAR = GENERATED["distros"]["flatcar"]
 _OUR_COMMANDS = {

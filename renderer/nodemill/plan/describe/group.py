@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from nodemill.assets import TABLES
-from nodemill.groups.merge import compact
+from nodemill.common.assets import TABLES
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map, lookup
 from nodemill.manifests import kubeadm, openstack
 from nodemill.manifests.metadata import REBUILD_ANNOTATION
 from nodemill.plan.describe.bootstrap import describe_cloud_init, describe_kubeadm
@@ -17,7 +18,6 @@ from nodemill.plan.inventory import (
     MACHINE_TEMPLATE_NAME,
     GroupObjects,
 )
-from nodemill.values.tree import Map, lookup
 
 _ALGORITHM_BY_LENGTH = {32: "xxh3", 64: "sha256"}
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from nodemill.assets import TABLES
-from nodemill.groups.durations import spelled
-from nodemill.groups.merge import compact
+from nodemill.common.assets import TABLES
+from nodemill.common.durations import spelled
+from nodemill.common.merging import compact
+from nodemill.common.trees import Map, lookup
 from nodemill.manifests import kubeadm
 from nodemill.manifests.autoscaler import MAX_SIZE, MIN_SIZE
 from nodemill.manifests.deployment import TIMEOUTS
@@ -12,7 +13,6 @@ from nodemill.manifests.metadata import KEPT
 from nodemill.plan.describe.bootstrap import kubeadm_values, split_labels, split_taints
 from nodemill.plan.identity import annotations_of
 from nodemill.plan.inventory import MACHINE, GroupObjects
-from nodemill.values.tree import Map, lookup
 
 
 def describe_deployment(group: GroupObjects) -> Map:

@@ -3,8 +3,8 @@
 import json
 from dataclasses import asdict
 
+from nodemill.common.trees import Map
 from nodemill.plan.model import GroupPlan, Plan
-from nodemill.values.tree import Map
 
 FORMAT_VERSION = 1
 

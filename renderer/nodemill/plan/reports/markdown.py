@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import unified_diff
 from itertools import islice
 
-from nodemill.errors import printable
+from nodemill.common.trees import Map
+from nodemill.common.wording import counted, printable
 from nodemill.manifests.redaction import REDACTED, redact
 from nodemill.manifests.writer import to_yaml
 from nodemill.plan.layout import file_name
 from nodemill.plan.model import GroupPlan, ObjectPlan, Plan
-from nodemill.plan.reports.wording import consequences, counted, headline, reasons, summary
-from nodemill.values.tree import Map
+from nodemill.plan.reports.wording import consequences, headline, reasons, summary
 
 # GitHub takes 65,536 characters. Bytes are never fewer, and the rest is for what a pipeline adds.
 MAX_BYTES = 64_000

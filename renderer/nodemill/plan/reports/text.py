@@ -1,6 +1,6 @@
 """The plan for a terminal."""
 
-from nodemill.errors import printable
+from nodemill.common.wording import printable
 from nodemill.plan.model import Action, Plan
 from nodemill.plan.reports.wording import consequences, headline, reasons, summary
 

@@ -1,32 +1,11 @@
 """The sentences that the text and the Markdown report share."""
 
-import json
-import re
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator
 
-from nodemill.errors import printable
+from nodemill.common.wording import counted, shown
 from nodemill.plan.model import Action, Cause, GroupPlan, Plan
 
 Quote = Callable[[str], str]  # makes text from the values or the base safe in the report's format
-
-_LONGEST_VALUE = 100
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def some(items: Sequence[str], most: int = 3, separator: str = ", ") -> str:
-    return separator.join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")
-
-
-def shown(value: Any) -> str:
-    """A value on one line, in quotes unless it is plainly one word."""
-    is_word = isinstance(value, str) and re.fullmatch(r"[\w./:@%+=<>-]+", value)
-    text = value if is_word else json.dumps(value, ensure_ascii=False, default=str)
-    text = printable(text)
-    return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 1]}…"
 
 
 def summary(plan: Plan) -> str:

@@ -3,10 +3,12 @@
 from functools import cache, reduce
 from typing import Any
 
-from nodemill.assets import DEFAULTS, TABLES
+from nodemill.common.assets import DEFAULTS, TABLES
+from nodemill.common.merging import merge
+from nodemill.common.trees import KeyPath, Map, lookup, without
 from nodemill.groups.findings import Draft
-from nodemill.groups.merge import merge_group
-from nodemill.values.tree import KeyPath, Map, lookup
+
+_SUPERSEDES = [(key.split("."), others) for key, others in TABLES["supersedes"].items()]
 
 
 class Layering:
@@ -78,3 +80,12 @@ def _strip(tree: Any, path: list[str], trail: KeyPath, found: list[KeyPath]) -> 
         elif stripped.pop(key):
             found.append((*trail, key))
     return stripped
+
+
+def merge_group(base: Map, override: Map) -> Map:
+    """As `merge`, but a level's choice of image, flavor or server group wins, however the inherited one is written."""
+    for key, others in _SUPERSEDES:
+        if lookup(override, key):
+            for other in others:
+                base = without(base, other)
+    return merge(base, override)

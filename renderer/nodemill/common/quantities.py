@@ -3,8 +3,8 @@
 import re
 from fractions import Fraction
 
-from nodemill.assets import TABLES
-from nodemill.values.scalars import Scalar, as_text
+from nodemill.common.assets import TABLES
+from nodemill.common.text import Scalar, as_text
 
 
 def amount_of(quantity: Scalar) -> Fraction:

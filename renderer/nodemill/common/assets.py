@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-_PACKAGE = Path(__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the chart inside the package, and a checkout has it at its root.
 CHART = _PACKAGE / "chart" if (_PACKAGE / "chart").is_dir() else _PACKAGE.parents[1] / "chart"
 

@@ -4,13 +4,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 
-def printable(text: str) -> str:
-    """Text from the input, escaped so that it can neither start a line of its own nor command a terminal."""
-    if text.isprintable():
-        return text
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
-
-
 class Problem(NamedTuple):
     """One fault or warning. `source` is a file and line, or a flag; `message` gives the cause, then the fix."""
 

@@ -4,12 +4,11 @@ from typing import Any
 
 from deepmerge.merger import Merger
 
-from nodemill.assets import TABLES
-from nodemill.values.scalars import as_text
-from nodemill.values.tree import Map, lookup, without
+from nodemill.common.assets import TABLES
+from nodemill.common.text import as_text
+from nodemill.common.trees import Map
 
 _NULL_REMOVES_INSIDE = frozenset(TABLES["nullRemovesInside"])
-_SUPERSEDES = [(key.split("."), others) for key, others in TABLES["supersedes"].items()]
 _IMPLIED = TABLES["impliedFields"]
 
 
@@ -31,15 +30,6 @@ _MERGER = Merger([(dict, _merge_maps)], fallback_strategies=["override"], type_c
 def merge(base: Map, override: Map) -> Map:
     """Maps merge, and all else replaces. A null inherits, or removes where `nullRemovesInside` says so."""
     return _MERGER.merge(base, override)
-
-
-def merge_group(base: Map, override: Map) -> Map:
-    """As `merge`, but a level's choice of image, flavor or server group wins, however the inherited one is written."""
-    for key, others in _SUPERSEDES:
-        if lookup(override, key):
-            for other in others:
-                base = without(base, other)
-    return merge(base, override)
 
 
 def compact(fields: Map) -> Map:

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import xxhash
 
-from nodemill.values.scalars import as_text
+from nodemill.common.text import as_text
 
 
 class _Digest(Protocol):
