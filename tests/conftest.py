@@ -4,7 +4,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from nodemill.manifests.crds import crds
+from nodemill.objects.crds import crds
 from tests.support.cluster import running_cluster
 from tests.support.controller import POD_STAGES, ControlledRelease
 from tests.support.engines import ENGINES, RENDERER, run_nodemill

@@ -11,7 +11,7 @@ import jinja2
 
 from nodemill.common.assets import DEFAULTS, TABLES
 from nodemill.common.trees import Map, lookup
-from nodemill.manifests.writer import to_yaml
+from nodemill.objects.writer import to_yaml
 from nodemill.values.schema import VALUES_SCHEMA, parts
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -7,10 +7,11 @@ from typing import Any
 
 from nodemill.common.errors import BackendError, Problem
 from nodemill.groups.fleet import resolve
-from nodemill.manifests.crds import crds
 from nodemill.manifests.objects import objects
-from nodemill.manifests.writer import to_stream as to_yaml
-from nodemill.plan import compare, sameness
+from nodemill.objects import normalize as sameness
+from nodemill.objects.crds import crds
+from nodemill.objects.writer import to_stream as to_yaml
+from nodemill.plan import compare
 from nodemill.plan.live import Intent
 from nodemill.plan.model import Plan
 from nodemill.values.files import ValuesFile

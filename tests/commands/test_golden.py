@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from nodemill.manifests.writer import to_yaml
+from nodemill.objects.writer import to_yaml
 from tests.support.engines import ROOT
 from tests.support.samples import EVERY_KEY
 

@@ -16,7 +16,7 @@ import nodemill
 from nodemill.cli import Status, make_parser
 from nodemill.common.trees import lookup
 from nodemill.manifests.objects import objects
-from nodemill.manifests.writer import to_yaml
+from nodemill.objects.writer import to_yaml
 from nodemill.plan.describe.group import describe_hardware
 from nodemill.plan.reports.data import to_json
 from nodemill.rollout.model import Driver

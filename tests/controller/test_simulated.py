@@ -8,7 +8,7 @@ import pytest
 
 import nodemill as api
 from nodemill.common.trees import lookup
-from nodemill.manifests.crds import crds
+from nodemill.objects.crds import crds
 from tests.support.cluster import running_cluster
 from tests.support.controller import KWOK, is_available
 from tests.support.engines import run_program

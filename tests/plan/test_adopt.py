@@ -9,7 +9,7 @@ import pytest
 import nodemill as api
 from nodemill.common.merging import merge
 from nodemill.common.trees import lookup
-from nodemill.manifests.writer import to_stream
+from nodemill.objects.writer import to_stream
 from tests.support.engines import ENGINES, parse_objects, run_nodemill
 from tests.support.generator import is_valid, random_case
 from tests.support.samples import API_VERSIONS, EVERY_KEY, for_versions, leaves

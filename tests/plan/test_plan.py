@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from nodemill.manifests.writer import to_stream
+from nodemill.objects.writer import to_stream
 from tests.support.engines import BASE, RENDERER, one_group
 from tests.support.repository import actions, planned
 from tests.support.samples import EVERY_KEY

@@ -8,7 +8,7 @@ import sys
 import pytest
 from markdown_it import MarkdownIt
 
-from nodemill.manifests.writer import to_stream, to_yaml
+from nodemill.objects.writer import to_stream, to_yaml
 from tests.support.engines import BASE, RENDERER, ROOT, one_group
 from tests.support.samples import EVERY_KEY
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from nodemill.plan.sameness import as_authored
+from nodemill.objects.normalize import as_authored
 from tests.support.engines import BASE, ROOT, Rendered, Result, one_group, parse_objects, run_program
 from tests.support.repository import planned
 from tests.support.samples import EVERY_KEY

@@ -7,7 +7,7 @@ import jinja2
 import pytest
 import yaml
 
-from nodemill.groups.vnodes import slot_spec
+from nodemill.objects.vnodes import slot_spec
 from tests.support.engines import BASE, one_group
 from tests.support.samples import EVERY_KEY
 

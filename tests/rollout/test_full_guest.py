@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from nodemill.manifests.writer import to_stream
+from nodemill.objects.writer import to_stream
 from tests.labs.libvirt.full_guest import full_guest_image
 from tests.support.engines import run_program
 from tools.binaries import binary

@@ -10,7 +10,7 @@ import pytest
 
 import nodemill as api
 from nodemill.common.assets import CHART
-from nodemill.manifests.crds import crds
+from nodemill.objects.crds import crds
 from tests.support.crds import stand_in_crd
 from tests.support.engines import ROOT, run_program
 from tests.support.release import ClusterRelease

@@ -3,7 +3,7 @@
 import pytest
 
 from nodemill.common.assets import CHART
-from nodemill.manifests.crds import crds
+from nodemill.objects.crds import crds
 from tests.support.engines import BASE, ROOT, one_group, write_layers
 from tests.support.generator import AWKWARD_TEXT
 from tests.support.samples import API_VERSIONS, EVERY_KEY, for_versions

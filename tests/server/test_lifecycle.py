@@ -5,7 +5,7 @@ import json
 import pytest
 
 from nodemill.common.assets import CHART
-from nodemill.manifests.metadata import KEPT
+from nodemill.objects.metadata import KEPT
 from tests.support.engines import run_nodemill
 
 pytestmark = pytest.mark.server

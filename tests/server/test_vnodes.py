@@ -6,7 +6,7 @@ import json
 import pytest
 
 from nodemill.common.assets import CHART
-from nodemill.manifests.crds import crds
+from nodemill.objects.crds import crds
 from tests.support.cluster import running_cluster
 from tests.support.engines import BASE, RENDERER, one_group, write_layers
 from tests.support.samples import EVERY_KEY

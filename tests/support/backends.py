@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.etree.ElementTree import fromstring
 
 from nodemill.common.merging import merge
-from nodemill.manifests.writer import to_yaml
+from nodemill.objects.writer import to_yaml
 from tests.labs import openstack as openstack_lab
 from tests.labs.libvirt import guest_image, running_libvirt, skip_unless_possible
 from tests.support.engines import run_nodemill

@@ -11,7 +11,7 @@ from nodemill.common.merging import merge
 from nodemill.common.trees import lookup
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
-from nodemill.manifests.writer import to_yaml
+from nodemill.objects.writer import to_yaml
 from tests.support.release import ClusterRelease
 from tools.control_plane import free_ports, wait_until
 

@@ -2,7 +2,7 @@
 
 from nodemill.groups.fleet import resolve
 from nodemill.manifests.objects import objects
-from nodemill.manifests.writer import to_yaml
+from nodemill.objects.writer import to_yaml
 from nodemill.plan.compare import Base, make_plan
 from nodemill.values.files import ValuesFile
 from nodemill.values.layers import load

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from nodemill.common.merging import merge
-from nodemill.manifests.writer import to_yaml
+from nodemill.objects.writer import to_yaml
 from tests.support.engines import BASE, run_nodemill
 
 

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from nodemill.manifests.writer import to_yaml
+from nodemill.objects.writer import to_yaml
 from tests.support.engines import run_nodemill, run_program
 
 

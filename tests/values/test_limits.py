@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from nodemill.common.assets import CHART
-from nodemill.manifests.writer import to_yaml
+from nodemill.objects.writer import to_yaml
 from tests.support.engines import BASE, one_group, run_program
 from tools.binaries import binary
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from nodemill import InputError, load_values
 from nodemill.common.text import as_text
 from nodemill.common.trees import format_key, parse_key
-from nodemill.manifests.writer import to_yaml
+from nodemill.objects.writer import to_yaml
 from tests.support.engines import parse_objects, write_layers
 from tests.support.generator import AWKWARD_TEXT
 

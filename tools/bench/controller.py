@@ -10,7 +10,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
-from nodemill.manifests.writer import to_yaml
+from nodemill.objects.writer import to_yaml
 from tools.bench.measure import NODEMILL, print_table, run_once
 from tools.control_plane import ControlPlane, free_ports, wait_until
 from tools.upstream_crds import kwok_crd

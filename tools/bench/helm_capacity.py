@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nodemill.common.assets import CHART
 from nodemill.common.trees import Map
-from nodemill.manifests.writer import to_yaml
+from nodemill.objects.writer import to_yaml
 from tools.bench.fleets import cluster_api_values, vnode_values
 from tools.bench.measure import print_table
 from tools.binaries import binary

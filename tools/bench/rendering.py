@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from nodemill.common.assets import CHART
-from nodemill.manifests.writer import to_yaml
+from nodemill.objects.writer import to_yaml
 from tools.bench.fleets import PEER_ONLY, cluster_api_values
 from tools.bench.measure import NODEMILL, Command, measure, print_table
 from tools.binaries import binary

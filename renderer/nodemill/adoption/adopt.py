@@ -16,11 +16,13 @@ from nodemill.groups.fleet import resolve
 from nodemill.groups.model import Fleet
 from nodemill.manifests import kubeadm, openstack
 from nodemill.manifests.objects import objects
-from nodemill.manifests.redaction import redact
-from nodemill.manifests.writer import to_yaml
+from nodemill.objects.clusterapi import selects
+from nodemill.objects.metadata import release_of
+from nodemill.objects.redaction import redact
+from nodemill.objects.reference import Identity
+from nodemill.objects.writer import to_yaml
 from nodemill.plan.compare import Base, make_plan
-from nodemill.plan.identity import Identity, release_of
-from nodemill.plan.inventory import GroupObjects, selects, take_inventory
+from nodemill.plan.inventory import GroupObjects, take_inventory
 from nodemill.plan.model import Action
 from nodemill.values.layers import Values
 

@@ -9,11 +9,12 @@ from nodemill.common.names import MAX_NAME, shorten
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.labels import KUBELET_ARGS, route_of
 from nodemill.manifests import kubeadm, openstack
+from nodemill.objects.clusterapi import MACHINE, implied_labels
+from nodemill.objects.metadata import labels_of
 from nodemill.plan.describe.bootstrap import kubeadm_values
 from nodemill.plan.describe.lifecycle import describe_deployment
 from nodemill.plan.describe.machine import describe_machine
-from nodemill.plan.identity import labels_of
-from nodemill.plan.inventory import MACHINE, GroupObjects, implied_labels
+from nodemill.plan.inventory import GroupObjects
 
 CONTROL_PLANE_SECTIONS = ("clusterConfiguration", "initConfiguration")
 

@@ -7,11 +7,12 @@ from nodemill.adoption.groups import CONTROL_PLANE_SECTIONS
 from nodemill.common.trees import KeyPath, Map, format_key, lookup
 from nodemill.common.wording import shown
 from nodemill.manifests import kubeadm, openstack
-from nodemill.manifests.redaction import redact
+from nodemill.objects.clusterapi import MACHINE
+from nodemill.objects.redaction import redact
 from nodemill.plan.describe.bootstrap import kubeadm_values
 from nodemill.plan.describe.machine import describe_machine
 from nodemill.plan.differences import differences
-from nodemill.plan.inventory import MACHINE, GroupObjects
+from nodemill.plan.inventory import GroupObjects
 
 
 class Difference(NamedTuple):

@@ -3,8 +3,8 @@ import sys
 
 from nodemill.cli.arguments import Commands, add_command
 from nodemill.cli.console import Status
-from nodemill.manifests.crds import crds
-from nodemill.manifests.writer import to_stream
+from nodemill.objects.crds import crds
+from nodemill.objects.writer import to_stream
 
 
 def register(commands: Commands) -> None:

@@ -6,7 +6,7 @@ from ipaddress import ip_address
 
 from nodemill.common.trees import Map, lookup
 from nodemill.controller.store import Store
-from nodemill.manifests.vnodes import API_VERSION
+from nodemill.objects.vnodes import API_VERSION
 
 _CLAIM = "claim."  # no group's name has a dot
 

@@ -7,7 +7,7 @@ from nodemill.common.errors import BackendError
 from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError
-from nodemill.manifests.crds import crd_of
+from nodemill.objects.crds import crd_of
 from nodemill.rollout.clock import Clock
 
 _PUBLISHING_SECONDS = 5  # the schema of a CRD that has just changed takes a moment to show

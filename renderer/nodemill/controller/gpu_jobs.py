@@ -11,7 +11,7 @@ from nodemill.controller.journal import Journal, timestamp
 from nodemill.controller.store import Store
 from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError
-from nodemill.plan.identity import is_deleted
+from nodemill.objects.metadata import is_deleted
 from nodemill.rollout.model import Owner
 
 _ENDS = {"Complete": "Succeeded", "Failed": "Failed"}  # by the Job's condition

@@ -26,8 +26,8 @@ from nodemill.controller.wishes import Wishes
 from nodemill.drivers import backends_for
 from nodemill.kube.client import Client
 from nodemill.kube.lease import Lease
-from nodemill.manifests.bundles import controller_name
 from nodemill.manifests.controller import SETTINGS_KEY
+from nodemill.objects.bundles import controller_name
 from nodemill.rollout.executor import STEPS_AT_ONCE
 from nodemill.rollout.model import Owner
 

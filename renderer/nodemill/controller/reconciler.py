@@ -22,7 +22,7 @@ from nodemill.controller.units import units
 from nodemill.controller.units.group import Group
 from nodemill.controller.units.lone import Lone
 from nodemill.controller.units.unit import Context, Unit
-from nodemill.plan.identity import is_deleted
+from nodemill.objects.metadata import is_deleted
 from nodemill.plan.live import Event
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.checks import objections, problems

@@ -8,7 +8,7 @@ from nodemill.common.assets import DEFAULTS, TABLES
 from nodemill.common.errors import BackendError
 from nodemill.common.merging import merge
 from nodemill.common.trees import Map, lookup
-from nodemill.groups.hardware import device_kind
+from nodemill.objects.vnodes import device_kind
 from nodemill.values.schema import VALUES_SCHEMA
 
 _NAME = VALUES_SCHEMA["definitions"]["fileName"]["pattern"]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.controller.runs import Reason, Verdict
-from nodemill.manifests.crds import crd_of
-from nodemill.plan.identity import is_deleted
+from nodemill.objects.crds import crd_of
+from nodemill.objects.metadata import is_deleted
 from nodemill.rollout.model import Machine, State
 
 _PHASES = {

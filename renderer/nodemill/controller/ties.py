@@ -1,8 +1,7 @@
 """Which machine is a VNode's: the one with its name, or else its slot and checksum, as someone may rename a server."""
 
 from nodemill.common.trees import Map
-from nodemill.manifests.metadata import SLOT_LABEL
-from nodemill.plan.identity import labels_of
+from nodemill.objects.metadata import SLOT_LABEL, labels_of
 from nodemill.rollout.model import Machine
 
 

@@ -12,8 +12,8 @@ from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.controller.specs import RefusedError, completed
 from nodemill.controller.store import Store
-from nodemill.manifests.bundles import controller_name
-from nodemill.plan.identity import annotations_of
+from nodemill.objects.bundles import controller_name
+from nodemill.objects.metadata import annotations_of
 from nodemill.rollout.model import DEFAULT_DRAIN_SECONDS, Owner, Target
 from nodemill.rollout.node_marks import DRIVER_LABEL
 from nodemill.rollout.targets import target_from

@@ -8,11 +8,11 @@ from uuid import NAMESPACE_URL, uuid5
 from nodemill.common.errors import BackendError, TransientError
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
-from nodemill.groups.hardware import cpu_count
 from nodemill.kube.lease import LEASE_SECONDS, Lease
 from nodemill.kube.transport import ApiError
-from nodemill.manifests.bundles import kwok_stages
-from nodemill.plan.identity import annotations_of, labels_of
+from nodemill.objects.bundles import kwok_stages
+from nodemill.objects.metadata import annotations_of, labels_of
+from nodemill.objects.vnodes import cpu_count
 from nodemill.rollout import node_marks as marks
 from nodemill.rollout.clock import Clock
 from nodemill.rollout.model import Demand, Desired, Machine, Observation, Owner, RetainedDisk, State, Target

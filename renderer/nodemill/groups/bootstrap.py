@@ -5,10 +5,11 @@ from nodemill.common.durations import spelled
 from nodemill.common.memo import shared
 from nodemill.common.merging import compact, prune, sorted_set, text_map
 from nodemill.common.text import as_text
-from nodemill.common.trees import KeyPath, Map, lookup, without
+from nodemill.common.trees import Map, lookup, without
 from nodemill.groups.findings import Draft
 from nodemill.groups.labels import KUBELET_ARGS, NODE_REGISTRATION, check_flag_labels, node_taints
 from nodemill.groups.model import Labels
+from nodemill.objects.redaction import secret_paths
 
 GENERATED = chart_data("files/bootstrap.yaml")
 
@@ -26,13 +27,6 @@ def bootstrap_inputs(draft: Draft, labels: Labels) -> Map:
         "rebuild": as_text(draft.settings.get("rebuild")),
     }
     return compact(inputs)
-
-
-def secret_paths(spec: Map) -> list[KeyPath]:
-    """Where a kubeadm config spec, of any API version, holds secrets."""
-    paths: list[KeyPath] = [(*_DISCOVERY, "tlsBootstrapToken"), (*_DISCOVERY, "bootstrapToken", "token")]
-    paths += [("users", index, "passwd") for index in range(len(spec.get("users") or ()))]
-    return [path for path in paths if lookup(spec, path) is not None]
 
 
 def without_secrets(inputs: Map) -> Map:

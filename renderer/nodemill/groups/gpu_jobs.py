@@ -8,9 +8,9 @@ from nodemill.common.quantities import amount_of
 from nodemill.common.text import as_text
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.findings import Findings
-from nodemill.groups.hardware import cpu_count
 from nodemill.groups.labels import selector_of, tolerations_of
 from nodemill.groups.model import NodeGroup, Site
+from nodemill.objects.vnodes import cpu_count
 
 _MOST = 2**31 - 1
 

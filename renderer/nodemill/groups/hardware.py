@@ -28,14 +28,6 @@ def hardware(draft: Draft) -> Map:
     }
 
 
-def cpu_count(cpu: Map) -> int:
-    return int(cpu["sockets"] * cpu["cores"] * cpu["threads"])
-
-
-def device_kind(host_device: Map) -> str:
-    return str(host_device.get("pciSelector") or host_device["mediatedType"])
-
-
 def _memory(draft: Draft) -> Map:
     """One spelling for each amount, so that 8192Mi and 8Gi are one machine."""
     given = draft.settings["memory"]

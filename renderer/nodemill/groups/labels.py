@@ -10,8 +10,8 @@ from nodemill.common.trees import Map, lookup
 from nodemill.groups.findings import Draft
 from nodemill.groups.gpus import gpu_labels, gpu_taints
 from nodemill.groups.model import Labels, NodeGroup, Site
+from nodemill.objects.metadata import NODE_GROUP
 
-NODE_GROUP = "/node-group"  # after the projectPrefix, the label that names a group
 NODE_REGISTRATION = ("kubeadmConfigSpec", "joinConfiguration", "nodeRegistration")
 KUBELET_ARGS = (*NODE_REGISTRATION, "kubeletExtraArgs")
 

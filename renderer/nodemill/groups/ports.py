@@ -64,11 +64,6 @@ def count_network_ports(settings: Map) -> int:
     return sum(len(network.get("subnets") or ()) or 1 for network in networks)
 
 
-def binding_profile(port: Map) -> Map:
-    """Neutron's form of the port's flags."""
-    return {key: value for flag in port.get("profile", ()) for key, value in TABLES["bindingProfiles"][flag].items()}
-
-
 def _ports_of_network(draft: Draft, key: KeyPath, network: Map) -> list[Map]:
     def spelled_anew(legacy: Map) -> Map:
         return compact({"id": legacy.get("uuid"), "filter": legacy.get("filter")})

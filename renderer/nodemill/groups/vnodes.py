@@ -15,6 +15,7 @@ from nodemill.groups.images import image_name
 from nodemill.groups.labels import NODE_REGISTRATION, node_labels
 from nodemill.groups.machine import machine_spec
 from nodemill.groups.model import AddressRange, Labels, NodeGroup, Slot
+from nodemill.objects.vnodes import slot_spec
 
 _RULES = TABLES["vnodes"]
 _SPEC = ("kubeadmConfigSpec",)
@@ -75,16 +76,6 @@ def is_replaced_in_place(settings: Map) -> bool:
     """An address or a retained disk can be on one machine at a time."""
     retains = any(device.get("retain") for device in settings.get("additionalBlockDevices", {}).values())
     return bool(settings.get("staticIPs")) or retains
-
-
-def slot_spec(shared: Map, own: dict[str, str]) -> Map:
-    """A VNode's spec, from its group's template and its entry in the group's members."""
-    spec = {**shared, **{field: value for field, value in own.items() if field not in ("slot", "name")}}
-    if mac := spec.pop("macAddress", None):
-        devices = shared.get("devices", {})
-        first, *others = devices.get("interfaces", [{"name": "default"}])
-        spec["devices"] = {**devices, "interfaces": [{**first, "macAddress": mac}, *others]}
-    return spec
 
 
 def _slots(draft: Draft, shared: Map, count: int, ranges: tuple[AddressRange, ...]) -> tuple[Slot, ...]:

@@ -7,7 +7,7 @@ from nodemill.common.errors import BackendError, TransientError
 from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError
-from nodemill.plan.identity import annotations_of, is_deleted
+from nodemill.objects.metadata import annotations_of, is_deleted
 
 _UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 

@@ -8,10 +8,10 @@ from nodemill.common.assets import TABLES
 from nodemill.common.trees import KeyPath, Map, format_key, lookup
 from nodemill.groups.labels import route_of
 from nodemill.kube.client import MANAGER
-from nodemill.manifests.autoscaler import MAX_SIZE, MIN_SIZE
-from nodemill.manifests.metadata import KEPT, PINNED_ANNOTATION
-from nodemill.plan.identity import Identity
-from nodemill.plan.inventory import MACHINE, ROOT_KINDS
+from nodemill.objects.clusterapi import MACHINE, MAX_SIZE, MIN_SIZE
+from nodemill.objects.metadata import KEPT, PINNED_ANNOTATION
+from nodemill.objects.reference import Identity
+from nodemill.plan.inventory import ROOT_KINDS
 
 REPLICAS = ("spec", "replicas")
 

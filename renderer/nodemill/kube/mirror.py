@@ -9,7 +9,7 @@ from nodemill.common.errors import BackendError, TransientError
 from nodemill.common.trees import Map
 from nodemill.kube.client import Api
 from nodemill.kube.transport import ApiError
-from nodemill.plan.identity import is_deleted
+from nodemill.objects.metadata import is_deleted
 
 _RESYNC_SECONDS = 1800
 _RETRY_SECONDS = 1

@@ -11,8 +11,9 @@ from nodemill.kube.client import Client
 from nodemill.kube.survey import Survey, is_ours
 from nodemill.kube.transport import ApiError
 from nodemill.manifests import kubeadm, openstack
-from nodemill.plan.identity import Identity, is_deleted, release_of
-from nodemill.plan.inventory import MACHINE
+from nodemill.objects.clusterapi import MACHINE
+from nodemill.objects.metadata import is_deleted, release_of
+from nodemill.objects.reference import Identity
 
 _NAMES_SHOWN = 5
 

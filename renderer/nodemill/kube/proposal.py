@@ -12,14 +12,14 @@ from nodemill.kube.fields import REPLICAS, Change, change_of
 from nodemill.kube.prune import unneeded
 from nodemill.kube.survey import Scope, Survey, is_ours, survey
 from nodemill.kube.writes import crd_changes
-from nodemill.manifests.crds import needed_crds
-from nodemill.manifests.metadata import GROUP_LABEL
+from nodemill.objects.crds import needed_crds
+from nodemill.objects.metadata import GROUP_LABEL, labels_of, node_group_of
+from nodemill.objects.normalize import as_authored
+from nodemill.objects.reference import Identity
 from nodemill.plan.compare import Base, make_plan
-from nodemill.plan.identity import Identity, labels_of, node_group_of
 from nodemill.plan.inventory import ROOT_KINDS, references
 from nodemill.plan.live import REMOVED_GROUP_NOTE, Intent
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
-from nodemill.plan.sameness import as_authored
 
 _GOING_FIRST = (*ROOT_KINDS, "MachineHealthCheck", "VNode")
 

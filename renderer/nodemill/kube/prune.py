@@ -7,9 +7,16 @@ from typing import Any
 from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.manifests import kubeadm, openstack
-from nodemill.manifests.metadata import PINNED_ANNOTATION, RELEASE_LABEL
-from nodemill.plan.identity import Identity, annotations_of, labels_of, node_group_of, prefix_of
-from nodemill.plan.inventory import DEPLOYMENT_LABEL
+from nodemill.objects.clusterapi import DEPLOYMENT_LABEL
+from nodemill.objects.metadata import (
+    PINNED_ANNOTATION,
+    RELEASE_LABEL,
+    annotations_of,
+    labels_of,
+    node_group_of,
+    prefix_of,
+)
+from nodemill.objects.reference import Identity
 
 TEMPLATE_KINDS = (openstack.KIND, kubeadm.KIND, "ConfigMap")
 

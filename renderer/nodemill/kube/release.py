@@ -12,7 +12,7 @@ from nodemill.kube.status import machine_statuses
 from nodemill.kube.survey import Scope, survey
 from nodemill.kube.waiting import wait_for
 from nodemill.kube.writes import Writer, delete_all
-from nodemill.plan.identity import Identity
+from nodemill.objects.reference import Identity
 from nodemill.plan.inventory import ROOT_KINDS, take_inventory
 from nodemill.plan.live import Intent, MachineStatus, Report, Result
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines, Plan

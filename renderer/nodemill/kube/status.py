@@ -5,15 +5,10 @@ from collections.abc import Iterator
 from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.kube.prune import machine_set_of
-from nodemill.manifests.metadata import GROUP_LABEL, SLOT_LABEL
-from nodemill.plan.identity import Identity, labels_of
-from nodemill.plan.inventory import (
-    BOOTSTRAP_TEMPLATE_NAME,
-    DEPLOYMENT_LABEL,
-    MACHINE,
-    MACHINE_TEMPLATE_NAME,
-    GroupObjects,
-)
+from nodemill.objects.clusterapi import BOOTSTRAP_TEMPLATE_NAME, DEPLOYMENT_LABEL, MACHINE, MACHINE_TEMPLATE_NAME
+from nodemill.objects.metadata import GROUP_LABEL, SLOT_LABEL, labels_of
+from nodemill.objects.reference import Identity
+from nodemill.plan.inventory import GroupObjects
 from nodemill.plan.live import MachineStatus
 
 _STATES = {"Running": "ready", "Deleting": "deleting", "Deleted": "deleting", "Failed": "failed", "Stopped": "stopped"}

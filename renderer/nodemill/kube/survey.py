@@ -9,9 +9,9 @@ from nodemill.groups.model import Fleet, Site
 from nodemill.kube.client import Api, Client
 from nodemill.kube.transport import ApiError
 from nodemill.manifests import kubeadm, openstack
-from nodemill.manifests.metadata import NAMESPACE_LABEL, RELEASE_LABEL
 from nodemill.manifests.objects import objects
-from nodemill.plan.identity import Identity, labels_of, node_group_of, release_of
+from nodemill.objects.metadata import NAMESPACE_LABEL, RELEASE_LABEL, labels_of, node_group_of, release_of
+from nodemill.objects.reference import Identity
 
 CLUSTER_API_KINDS = (openstack.KIND, kubeadm.KIND, "MachineDeployment", "MachineHealthCheck")
 

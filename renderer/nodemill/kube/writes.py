@@ -12,8 +12,8 @@ from nodemill.common.trees import Map, format_key, lookup
 from nodemill.kube.client import MANAGER, Api, Client
 from nodemill.kube.fields import REPLICAS, Change, applied_paths, change_of, nested
 from nodemill.kube.transport import ApiError
-from nodemill.manifests.redaction import scrubbed
-from nodemill.manifests.stages import stage
+from nodemill.objects.redaction import scrubbed
+from nodemill.objects.stages import stage
 from nodemill.plan.live import Event, Report
 
 POLICY_NOT_READY = "failed to find resource referenced by paramKind"

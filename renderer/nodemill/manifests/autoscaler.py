@@ -5,9 +5,7 @@ from nodemill.common.merging import text_map
 from nodemill.common.text import as_text
 from nodemill.groups.labels import joined_labels, joined_taints
 from nodemill.groups.model import NodeGroup
-
-MIN_SIZE = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size"
-MAX_SIZE = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size"
+from nodemill.objects.clusterapi import MAX_SIZE, MIN_SIZE
 
 
 def autoscaler_annotations(group: NodeGroup) -> dict[str, str]:

@@ -1,7 +1,5 @@
 """The ConfigMap with a VNode group's cloud-init data. It refers to secrets, which are filled in at creation."""
 
-import re
-
 from nodemill.common.assets import TABLES
 from nodemill.common.checksums import canonical_json
 from nodemill.common.merging import compact
@@ -11,9 +9,7 @@ from nodemill.groups.labels import joined_labels, joined_taints
 from nodemill.groups.model import NodeGroup, Site
 from nodemill.manifests.metadata import template_metadata
 from nodemill.manifests.node_setup import NodeSetup
-
-USER_DATA_KEY = "user-data"
-JOIN_KEY = "join-configuration"
+from nodemill.objects.cloud_config import JOIN_KEY, USER_DATA_KEY, user_data
 
 
 def cloud_init_config_map(site: Site, group: NodeGroup, setup: NodeSetup) -> Map:
@@ -60,30 +56,3 @@ def _kubelet_flags(inputs: Map) -> Map:
         flags += f" --register-with-taints={joined_taints(inputs['nodeTaints'])}"
     file = GENERATED["kubeletFlags"]
     return {**GENERATED["file"], "path": file["path"], "content": file["content"] % flags}
-
-
-def user_data(config: Map) -> str:
-    """YAML with a line of JSON for each entry: both engines write it to the byte, and it diffs well."""
-    lines = ["#cloud-config"]
-    for key, value in sorted(config.items()):
-        if isinstance(value, list):
-            lines += [f"{key}:", *map(_list_entry, value)]
-        else:
-            lines.append(f"{key}: {canonical_json(value)}")
-    text = "\n".join(lines) + "\n"
-    # As under Cluster API, {{ local_hostname }} and the like are for cloud-init to fill in.
-    return f"## template: jinja\n{text}" if "{{" in text else text
-
-
-def _list_entry(item: object) -> str:
-    if isinstance(item, dict) and "{{" in canonical_json(item):
-        return "- " + "\n  ".join(f"{field}: {_scalar(value, '    ')}" for field, value in sorted(item.items()))
-    return f"- {_scalar(item, '  ')}"
-
-
-def _scalar(value: object, indent: str) -> str:
-    """cloud-init expands a template before it parses the YAML, so text with one must not be escaped."""
-    if not isinstance(value, str) or "{{" not in value or re.search("[\r\x1b\u2028\u2029]", value):
-        return canonical_json(value)
-    header = "|2+" if value.endswith("\n") else "|2-"
-    return (f"{header}\n" + value.removesuffix("\n")).replace("\n", f"\n{indent}")

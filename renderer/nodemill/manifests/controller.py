@@ -9,7 +9,7 @@ from nodemill.common.text import as_text
 from nodemill.common.trees import Map
 from nodemill.groups.layering import mentioned
 from nodemill.groups.model import Fleet
-from nodemill.manifests.bundles import bundle
+from nodemill.objects.bundles import bundle
 
 SETTINGS_KEY = "values.json"
 

@@ -4,17 +4,15 @@ from nodemill.common.assets import TABLES
 from nodemill.common.memo import shared
 from nodemill.common.merging import text_map
 from nodemill.common.trees import Map
-from nodemill.groups.labels import NODE_GROUP
 from nodemill.groups.model import NodeGroup, Site, Slot, Template
-
-RELEASE_LABEL = "virt.dev/release"
-NAMESPACE_LABEL = "virt.dev/namespace"  # on what is outside the release's namespace
-GROUP_LABEL = "virt.dev/group"
-SLOT_LABEL = "virt.dev/slot"
-REBUILD_ANNOTATION = "virt.dev/rebuild"
-PINNED_ANNOTATION = "virt.dev/pinned-templates"
-IMMUTABLE = {"virt.dev/immutability": "enforced"}
-KEPT: dict[str, str] = TABLES["keptAnnotations"]
+from nodemill.objects.metadata import (
+    GROUP_LABEL,
+    KEPT,
+    NODE_GROUP,
+    PINNED_ANNOTATION,
+    REBUILD_ANNOTATION,
+    RELEASE_LABEL,
+)
 
 
 @shared

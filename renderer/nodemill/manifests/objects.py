@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
 from nodemill.manifests import vnodes
-from nodemill.manifests.bundles import kwok_stages
 from nodemill.manifests.cloud_init import cloud_init_config_map
 from nodemill.manifests.controller import controller
 from nodemill.manifests.deployment import machine_deployment
@@ -16,6 +15,7 @@ from nodemill.manifests.openstack import machine_template
 from nodemill.manifests.policies import gpu_job_policy, vnode_policies
 from nodemill.manifests.secrets import secrets
 from nodemill.manifests.virtualization import hyperconverged
+from nodemill.objects.bundles import kwok_stages
 
 
 def objects(fleet: Fleet, with_pinned: bool = False) -> Iterator[Map]:

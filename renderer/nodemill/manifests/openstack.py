@@ -4,8 +4,9 @@ from nodemill.common.assets import TABLES
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.model import NodeGroup, Site
-from nodemill.groups.ports import binding_profile, count_network_ports
+from nodemill.groups.ports import count_network_ports
 from nodemill.manifests.metadata import template_metadata
+from nodemill.objects.vnodes import binding_profile
 
 API_GROUP = "infrastructure.cluster.x-k8s.io"
 KIND = "OpenStackMachineTemplate"

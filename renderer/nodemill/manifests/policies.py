@@ -6,7 +6,7 @@ from nodemill.common.assets import chart_data
 from nodemill.common.checksums import canonical_json
 from nodemill.common.trees import Map
 from nodemill.groups.model import Site
-from nodemill.manifests.metadata import NAMESPACE_LABEL, RELEASE_LABEL
+from nodemill.objects.metadata import NAMESPACE_LABEL, RELEASE_LABEL
 
 API_VERSION = "admissionregistration.k8s.io/v1"
 

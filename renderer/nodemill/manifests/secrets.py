@@ -9,7 +9,8 @@ from nodemill.common.trees import Map
 from nodemill.groups.bootstrap import GENERATED
 from nodemill.groups.machine import CLOUD_NAME
 from nodemill.groups.model import Site
-from nodemill.manifests.metadata import KEPT, metadata
+from nodemill.manifests.metadata import metadata
+from nodemill.objects.metadata import KEPT
 
 
 def secrets(site: Site) -> Iterator[Map]:

@@ -2,7 +2,7 @@
 
 from nodemill.common.trees import Map
 from nodemill.groups.model import Site
-from nodemill.manifests.metadata import KEPT, NAMESPACE_LABEL, RELEASE_LABEL
+from nodemill.objects.metadata import KEPT, NAMESPACE_LABEL, RELEASE_LABEL
 
 KIND = "HyperConverged"
 

@@ -8,9 +8,9 @@ from nodemill.common.trees import Map
 from nodemill.groups.model import NodeGroup, Site
 from nodemill.groups.vnodes import is_replaced_in_place
 from nodemill.manifests.health import conditions_in_seconds
-from nodemill.manifests.metadata import IMMUTABLE, SLOT_LABEL, group_metadata, metadata, protection, template_metadata
-
-API_VERSION = "virt.dev/v1alpha1"
+from nodemill.manifests.metadata import group_metadata, metadata, protection, template_metadata
+from nodemill.objects.metadata import IMMUTABLE, SLOT_LABEL
+from nodemill.objects.vnodes import API_VERSION
 
 
 def vnodes(site: Site, group: NodeGroup) -> Iterator[Map]:

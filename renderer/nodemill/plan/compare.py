@@ -8,14 +8,15 @@ from nodemill.common.trees import KeyPath, Map, format_key, lookup
 from nodemill.groups.model import Fleet
 from nodemill.manifests import virtualization
 from nodemill.manifests.objects import objects
-from nodemill.manifests.stages import CLUSTER_WIDE_KINDS
+from nodemill.objects.metadata import release_of
+from nodemill.objects.normalize import are_same
+from nodemill.objects.reference import Identity
+from nodemill.objects.stages import CLUSTER_WIDE_KINDS
 from nodemill.plan.addresses import moved_between
 from nodemill.plan.causes import Origin
 from nodemill.plan.groups import plan_creation, plan_deletion, plan_group
-from nodemill.plan.identity import Identity, release_of
 from nodemill.plan.inventory import GroupObjects, Inventory, take_inventory
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
-from nodemill.plan.sameness import are_same
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from nodemill.common.errors import InputError, Problem
 from nodemill.common.text import as_text
 from nodemill.common.trees import KeyPath, format_key, lookup, parse_key
 from nodemill.groups.model import Fleet, NodeGroup
-from nodemill.manifests.redaction import REDACTED
+from nodemill.objects.redaction import REDACTED
 from nodemill.values.schema import VALUES_SCHEMA, inherited, known_keys, rules_at
 
 BUILT_IN = "built-in default"

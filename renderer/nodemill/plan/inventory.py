@@ -4,19 +4,27 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from nodemill.common.trees import Map, lookup
-from nodemill.groups.labels import NODE_GROUP
 from nodemill.manifests import kubeadm, openstack
-from nodemill.manifests.autoscaler import MAX_SIZE, MIN_SIZE
-from nodemill.manifests.metadata import GROUP_LABEL
-from nodemill.plan.identity import Identity, annotations_of, labels_of, node_group_of, prefix_of, release_of
+from nodemill.objects.clusterapi import (
+    BOOTSTRAP_TEMPLATE_NAME,
+    MACHINE_TEMPLATE_NAME,
+    MAX_SIZE,
+    MIN_SIZE,
+    selects,
+)
+from nodemill.objects.metadata import (
+    GROUP_LABEL,
+    NODE_GROUP,
+    annotations_of,
+    labels_of,
+    node_group_of,
+    prefix_of,
+    release_of,
+)
+from nodemill.objects.reference import Identity
+from nodemill.objects.vnodes import CLOUD_INIT_NAME
 
-MACHINE = ("spec", "template", "spec")
-MACHINE_TEMPLATE_NAME = (*MACHINE, "infrastructureRef", "name")
-BOOTSTRAP_TEMPLATE_NAME = (*MACHINE, "bootstrap", "configRef", "name")
-CLOUD_INIT_NAME = ("spec", "template", "cloudInit", "configMap")
 ROOT_KINDS = ("MachineDeployment", "VNodeGroup")
-CLUSTER_LABEL = "cluster.x-k8s.io/cluster-name"
-DEPLOYMENT_LABEL = "cluster.x-k8s.io/deployment-name"
 
 
 @dataclass
@@ -124,22 +132,6 @@ def references(root: Map) -> list[tuple[str, str]]:
         ]
     vnodes = [("VNode", member["name"]) for member in lookup(root, ("spec", "members"), ())]
     return [("StaticIPAllocation", name), ("ConfigMap", lookup(root, CLOUD_INIT_NAME)), *vnodes]
-
-
-def selects(check: Map, deployment: Map) -> bool:
-    selector = lookup(check, ("spec", "selector", "matchLabels")) or {}
-    labels = lookup(deployment, ("spec", "template", "metadata", "labels")) or {}
-    labels = {**labels, **implied_labels(deployment)}
-    is_beside = Identity.of(check).namespace == Identity.of(deployment).namespace
-    return is_beside and bool(selector) and selector.items() <= labels.items()
-
-
-def implied_labels(deployment: Map) -> dict[str, str]:
-    """Those that Cluster API gives the Machines of every MachineDeployment."""
-    return {
-        CLUSTER_LABEL: lookup(deployment, ("spec", "clusterName")),
-        DEPLOYMENT_LABEL: deployment["metadata"]["name"],
-    }
 
 
 def _is_superseded(manifest: Map) -> bool:

@@ -1,8 +1,7 @@
 """How a Node says whose machine it is, and what we have done to it. A stored format."""
 
 from nodemill.common.trees import Map
-from nodemill.manifests.metadata import GROUP_LABEL, NAMESPACE_LABEL, RELEASE_LABEL, SLOT_LABEL
-from nodemill.plan.identity import annotations_of, labels_of
+from nodemill.objects.metadata import GROUP_LABEL, NAMESPACE_LABEL, RELEASE_LABEL, SLOT_LABEL, annotations_of, labels_of
 from nodemill.rollout.model import Key, Owner
 
 DRIVER_LABEL = "virt.dev/driver"

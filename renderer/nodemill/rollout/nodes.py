@@ -12,7 +12,7 @@ from nodemill.common.wording import some
 from nodemill.kube import drain, joining
 from nodemill.kube.client import Client
 from nodemill.kube.mirror import Mirror
-from nodemill.plan.identity import annotations_of, is_deleted, labels_of, release_of
+from nodemill.objects.metadata import annotations_of, is_deleted, labels_of, release_of
 from nodemill.rollout import node_marks as marks
 from nodemill.rollout.health import judged
 from nodemill.rollout.model import Desired, HeldUpError, Machine, Owner, State, Target, grouped

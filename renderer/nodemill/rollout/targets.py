@@ -10,11 +10,12 @@ from nodemill.common.errors import InputError, Problem
 from nodemill.common.names import SUFFIX_DIGITS
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.model import Fleet, NodeGroup
-from nodemill.groups.vnodes import slot_spec
-from nodemill.manifests.cloud_init import JOIN_KEY, USER_DATA_KEY, cloud_init_config_map
+from nodemill.manifests.cloud_init import cloud_init_config_map
 from nodemill.manifests.node_setup import node_setup
 from nodemill.manifests.secrets import secrets
 from nodemill.manifests.vnodes import vnode_group
+from nodemill.objects.cloud_config import JOIN_KEY, USER_DATA_KEY
+from nodemill.objects.vnodes import slot_spec
 from nodemill.plan.budget import resolve_budget
 from nodemill.plan.describe.group import describe_hardware
 from nodemill.rollout.model import Desired, Target

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from nodemill.common.trees import Map
-from nodemill.manifests.cloud_init import user_data
+from nodemill.objects.cloud_config import user_data
 
 SecretReader = Callable[[str, str], str]  # from a Secret's name and a key, to the value in base64
 

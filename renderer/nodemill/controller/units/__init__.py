@@ -7,8 +7,7 @@ from nodemill.common.names import shorten
 from nodemill.controller.units.group import Group, Remnant
 from nodemill.controller.units.lone import TAKEN_BY, Lone
 from nodemill.controller.units.unit import Context, Unit
-from nodemill.manifests.metadata import GROUP_LABEL
-from nodemill.plan.identity import annotations_of, labels_of, release_of
+from nodemill.objects.metadata import GROUP_LABEL, annotations_of, labels_of, release_of
 
 
 def units(context: Context) -> Iterator[Unit]:

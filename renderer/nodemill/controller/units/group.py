@@ -11,9 +11,17 @@ from nodemill.controller.specs import RefusedError, why_unreachable
 from nodemill.controller.store import FINALIZER, is_held
 from nodemill.controller.ties import is_of
 from nodemill.controller.units.unit import IsInUse, Unit
-from nodemill.groups.vnodes import slot_spec
-from nodemill.manifests.metadata import GROUP_LABEL, IMMUTABLE, KEPT, SLOT_LABEL
-from nodemill.plan.identity import annotations_of, is_deleted, labels_of, release_of
+from nodemill.objects.metadata import (
+    GROUP_LABEL,
+    IMMUTABLE,
+    KEPT,
+    SLOT_LABEL,
+    annotations_of,
+    is_deleted,
+    labels_of,
+    release_of,
+)
+from nodemill.objects.vnodes import slot_spec
 from nodemill.rollout.model import Machine, Target
 
 

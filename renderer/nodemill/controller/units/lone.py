@@ -8,7 +8,7 @@ from nodemill.controller import addresses
 from nodemill.controller.specs import RefusedError, why_unreachable
 from nodemill.controller.store import is_held
 from nodemill.controller.units.unit import IsInUse, Unit
-from nodemill.plan.identity import annotations_of, is_deleted
+from nodemill.objects.metadata import annotations_of, is_deleted
 from nodemill.rollout.model import Machine, Target
 from nodemill.rollout.node_marks import DRIVER_LABEL
 

@@ -8,7 +8,7 @@ from nodemill.common.errors import BackendError
 from nodemill.common.quantities import amount_of
 from nodemill.common.trees import Map, lookup
 from nodemill.drivers.libvirt.hardware import PLAIN_PAGES, Device, Hardware, Holdings
-from nodemill.groups.hardware import cpu_count, device_kind
+from nodemill.objects.vnodes import cpu_count, device_kind
 
 
 class ShortageError(BackendError):

@@ -8,7 +8,7 @@ from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.drivers.openstack import marks
 from nodemill.drivers.openstack.catalog import Catalog, UnusableSpecError
-from nodemill.groups.ports import binding_profile
+from nodemill.objects.vnodes import binding_profile
 from nodemill.rollout.model import Desired, Owner
 
 ROOT = ".root"  # no block device's name starts with a dot

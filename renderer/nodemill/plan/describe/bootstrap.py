@@ -12,11 +12,11 @@ from nodemill.common.assets import TABLES
 from nodemill.common.durations import spelled
 from nodemill.common.merging import compact, prune
 from nodemill.common.trees import Map, lookup
-from nodemill.groups.bootstrap import GENERATED, secret_paths, tidy
+from nodemill.groups.bootstrap import GENERATED, tidy
 from nodemill.groups.labels import NODE_REGISTRATION
-from nodemill.manifests.cloud_init import JOIN_KEY, USER_DATA_KEY
 from nodemill.manifests.kubeadm import DEFAULT_NODE_NAME
-from nodemill.manifests.redaction import REDACTED
+from nodemill.objects.cloud_config import JOIN_KEY, USER_DATA_KEY
+from nodemill.objects.redaction import REDACTED, secret_paths
 
 _FLATCAR = GENERATED["distros"]["flatcar"]
 _OUR_COMMANDS = {

@@ -6,18 +6,13 @@ from nodemill.common.assets import TABLES
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.manifests import kubeadm, openstack
-from nodemill.manifests.metadata import REBUILD_ANNOTATION
+from nodemill.objects.clusterapi import BOOTSTRAP_TEMPLATE_NAME, MACHINE, MACHINE_TEMPLATE_NAME
+from nodemill.objects.metadata import REBUILD_ANNOTATION, annotations_of
+from nodemill.objects.vnodes import CLOUD_INIT_NAME
 from nodemill.plan.describe.bootstrap import describe_cloud_init, describe_kubeadm
 from nodemill.plan.describe.lifecycle import describe_deployment, describe_vnode_group
 from nodemill.plan.describe.machine import describe_machine
-from nodemill.plan.identity import annotations_of
-from nodemill.plan.inventory import (
-    BOOTSTRAP_TEMPLATE_NAME,
-    CLOUD_INIT_NAME,
-    MACHINE,
-    MACHINE_TEMPLATE_NAME,
-    GroupObjects,
-)
+from nodemill.plan.inventory import GroupObjects
 
 _ALGORITHM_BY_LENGTH = {32: "xxh3", 64: "sha256"}
 

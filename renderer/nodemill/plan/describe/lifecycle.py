@@ -7,12 +7,11 @@ from nodemill.common.durations import spelled
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.manifests import kubeadm
-from nodemill.manifests.autoscaler import MAX_SIZE, MIN_SIZE
 from nodemill.manifests.deployment import TIMEOUTS
-from nodemill.manifests.metadata import KEPT
+from nodemill.objects.clusterapi import MACHINE, MAX_SIZE, MIN_SIZE
+from nodemill.objects.metadata import KEPT, annotations_of
 from nodemill.plan.describe.bootstrap import kubeadm_values, split_labels, split_taints
-from nodemill.plan.identity import annotations_of
-from nodemill.plan.inventory import MACHINE, GroupObjects
+from nodemill.plan.inventory import GroupObjects
 
 
 def describe_deployment(group: GroupObjects) -> Map:

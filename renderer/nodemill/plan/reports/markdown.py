@@ -7,9 +7,9 @@ from itertools import islice
 
 from nodemill.common.trees import Map
 from nodemill.common.wording import counted, printable
-from nodemill.manifests.redaction import REDACTED, redact
-from nodemill.manifests.writer import to_yaml
-from nodemill.plan.layout import file_name
+from nodemill.objects.file_names import file_name
+from nodemill.objects.redaction import REDACTED, redact
+from nodemill.objects.writer import to_yaml
 from nodemill.plan.model import GroupPlan, ObjectPlan, Plan
 from nodemill.plan.reports.wording import consequences, headline, reasons, summary
 

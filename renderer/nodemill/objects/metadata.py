@@ -1,20 +1,22 @@
 """What an object's metadata says: which object it is, whose, and of which group."""
 
-from typing import NamedTuple
-
+from nodemill.common.assets import TABLES
 from nodemill.common.trees import Map
-from nodemill.groups.labels import NODE_GROUP
-from nodemill.manifests.metadata import RELEASE_LABEL
 
+RELEASE_LABEL = "virt.dev/release"
+NAMESPACE_LABEL = "virt.dev/namespace"  # on what is outside the release's namespace
+GROUP_LABEL = "virt.dev/group"
+SLOT_LABEL = "virt.dev/slot"
+REBUILD_ANNOTATION = "virt.dev/rebuild"
+PINNED_ANNOTATION = "virt.dev/pinned-templates"
+IMMUTABLE = {"virt.dev/immutability": "enforced"}
+KEPT: dict[str, str] = TABLES["keptAnnotations"]
 
-class Identity(NamedTuple):
-    namespace: str  # empty for a cluster-wide object
-    kind: str
-    name: str
+NODE_GROUP = "/node-group"  # after the projectPrefix, the label that names a group
 
-    @classmethod
-    def of(cls, manifest: Map) -> "Identity":
-        return cls(manifest["metadata"].get("namespace", ""), manifest["kind"], manifest["metadata"]["name"])
+SYNC_WAVE = "argocd.argoproj.io/sync-wave"
+FLUX_SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute"
+TREE_ANNOTATIONS = (SYNC_WAVE, FLUX_SUBSTITUTE)
 
 
 def labels_of(manifest: Map) -> dict[str, str]:

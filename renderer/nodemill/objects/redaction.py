@@ -2,12 +2,12 @@
 
 from copy import deepcopy
 
-from nodemill.common.trees import Map, lookup
-from nodemill.groups.bootstrap import secret_paths
+from nodemill.common.trees import KeyPath, Map, lookup
 from nodemill.manifests import kubeadm
 
 REDACTED = "<redacted>"
 
+_DISCOVERY = ("joinConfiguration", "discovery")
 _KUBEADM_SPEC = ("spec", "template", "spec")
 
 
@@ -31,3 +31,10 @@ def scrubbed(text: str, manifest: Map) -> str:
     for secret in filter(None, [*data.values(), *(lookup(spec, path) for path in secret_paths(spec))]):
         text = text.replace(secret, REDACTED)
     return text
+
+
+def secret_paths(spec: Map) -> list[KeyPath]:
+    """Where a kubeadm config spec, of any API version, holds secrets."""
+    paths: list[KeyPath] = [(*_DISCOVERY, "tlsBootstrapToken"), (*_DISCOVERY, "bootstrapToken", "token")]
+    paths += [("users", index, "passwd") for index in range(len(spec.get("users") or ()))]
+    return [path for path in paths if lookup(spec, path) is not None]

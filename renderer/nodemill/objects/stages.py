@@ -2,10 +2,6 @@
 
 from nodemill.common.trees import Map
 
-SYNC_WAVE = "argocd.argoproj.io/sync-wave"
-FLUX_SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute"
-TREE_ANNOTATIONS = (SYNC_WAVE, FLUX_SUBSTITUTE)
-
 CLUSTER_WIDE_KINDS = (
     *("CustomResourceDefinition", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"),
     *("ClusterRole", "ClusterRoleBinding", "Stage"),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map
-from nodemill.manifests.redaction import REDACTED, redact
-from nodemill.manifests.stages import TREE_ANNOTATIONS
+from nodemill.objects.metadata import TREE_ANNOTATIONS
+from nodemill.objects.redaction import REDACTED, redact
 
 # The first two repeat the whole object, secrets included.
 _ADDED_ANNOTATIONS = (

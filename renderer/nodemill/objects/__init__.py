@@ -1,0 +1,1 @@
+"""Kubernetes objects as data: how to identify, read, compare and write them, whichever tool made them."""

@@ -1,0 +1,12 @@
+"""The file that holds an object, in golden files, trees and diffs. A stored format."""
+
+from nodemill.common.names import SUFFIX_DIGITS
+from nodemill.common.trees import Map
+
+
+def file_name(manifest: Map) -> str:
+    """A name that survives a change of checksum."""
+    metadata = manifest["metadata"]
+    is_checksum_named = any(key.endswith("/template-checksum") for key in metadata.get("annotations", ()))
+    name = metadata["name"][: -SUFFIX_DIGITS - 1] if is_checksum_named else metadata["name"]
+    return f"{name}.{manifest['kind'].lower()}.yaml"

@@ -1,0 +1,31 @@
+"""Reading the specs of VNodes and VNodeGroups."""
+
+from nodemill.common.assets import TABLES
+from nodemill.common.trees import Map
+
+API_VERSION = "virt.dev/v1alpha1"
+
+CLOUD_INIT_NAME = ("spec", "template", "cloudInit", "configMap")
+
+
+def slot_spec(shared: Map, own: dict[str, str]) -> Map:
+    """A VNode's spec, from its group's template and its entry in the group's members."""
+    spec = {**shared, **{field: value for field, value in own.items() if field not in ("slot", "name")}}
+    if mac := spec.pop("macAddress", None):
+        devices = shared.get("devices", {})
+        first, *others = devices.get("interfaces", [{"name": "default"}])
+        spec["devices"] = {**devices, "interfaces": [{**first, "macAddress": mac}, *others]}
+    return spec
+
+
+def cpu_count(cpu: Map) -> int:
+    return int(cpu["sockets"] * cpu["cores"] * cpu["threads"])
+
+
+def device_kind(host_device: Map) -> str:
+    return str(host_device.get("pciSelector") or host_device["mediatedType"])
+
+
+def binding_profile(port: Map) -> Map:
+    """Neutron's form of the port's flags."""
+    return {key: value for flag in port.get("profile", ()) for key, value in TABLES["bindingProfiles"][flag].items()}
