@@ -6,14 +6,14 @@ from copy import deepcopy
 from typing import Any
 
 from nodemill.common.errors import BackendError, Problem
-from nodemill.groups.fleet import resolve
-from nodemill.manifests.objects import objects
 from nodemill.objects import normalize as sameness
 from nodemill.objects.crds import crds
 from nodemill.objects.writer import to_stream as to_yaml
 from nodemill.plan import compare
 from nodemill.plan.live import Intent
 from nodemill.plan.model import Plan
+from nodemill.rendering.fleet import resolve
+from nodemill.rendering.objects import objects
 from nodemill.values.files import ValuesFile
 from nodemill.values.layers import Values, load
 from nodemill.values.releases import DEFAULT_NAMESPACE

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 
+from nodemill.builders.controller import controller_settings
 from nodemill.common.errors import BackendError, InputError, Problem
 from nodemill.common.trees import Map
 from nodemill.drivers import backends_for
@@ -13,7 +14,6 @@ from nodemill.groups.model import Fleet
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
 from nodemill.kube.release import ClusterRelease
-from nodemill.manifests.controller import controller_settings
 from nodemill.plan.live import Intent, MachineStatus, Part, Report
 from nodemill.plan.model import Plan, combined
 from nodemill.rollout.model import Owner

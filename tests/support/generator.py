@@ -6,7 +6,7 @@ import os
 
 from nodemill.common.errors import InputError
 from nodemill.common.trees import format_key, lookup
-from nodemill.groups.fleet import resolve
+from nodemill.rendering.fleet import resolve
 from nodemill.values.layers import Values
 from tests.support.samples import API_VERSIONS, EVERY_KEY, another_value, for_versions, leaves, paths
 

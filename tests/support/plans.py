@@ -1,9 +1,9 @@
 """Plans between values that are given as data."""
 
-from nodemill.groups.fleet import resolve
-from nodemill.manifests.objects import objects
 from nodemill.objects.writer import to_yaml
 from nodemill.plan.compare import Base, make_plan
+from nodemill.rendering.fleet import resolve
+from nodemill.rendering.objects import objects
 from nodemill.values.files import ValuesFile
 from nodemill.values.layers import load
 

@@ -17,7 +17,7 @@ import nodemill
 from nodemill import InputError
 from nodemill.common.durations import seconds, spelled
 from nodemill.common.quantities import amount_of
-from nodemill.groups.fleet import resolve
+from nodemill.rendering.fleet import resolve
 from nodemill.values.files import ValuesFile
 from nodemill.values.flags import SET_FLAGS
 from nodemill.values.layers import load

@@ -9,13 +9,12 @@ from nodemill.adoption.factoring import factored
 from nodemill.adoption.groups import group_name, group_values, why_not
 from nodemill.adoption.node_setup import lift_node_setup
 from nodemill.adoption.outlook import next_replacement, unmanaged_fields
+from nodemill.builders.kubeadm import build as kubeadm
+from nodemill.builders.openstack import build as openstack
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.merging import compact, merge
 from nodemill.common.trees import Map, lookup
-from nodemill.groups.fleet import resolve
 from nodemill.groups.model import Fleet
-from nodemill.manifests import kubeadm, openstack
-from nodemill.manifests.objects import objects
 from nodemill.objects.clusterapi import selects
 from nodemill.objects.metadata import release_of
 from nodemill.objects.redaction import redact
@@ -24,6 +23,8 @@ from nodemill.objects.writer import to_yaml
 from nodemill.plan.compare import Base, make_plan
 from nodemill.plan.inventory import GroupObjects, take_inventory
 from nodemill.plan.model import Action
+from nodemill.rendering.fleet import resolve
+from nodemill.rendering.objects import objects
 from nodemill.values.layers import Values
 
 _CREDENTIALS = "cloudCredentialsSecretName"

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Sequence
 
+from nodemill.builders.clusterapi.describe import describe_deployment
+from nodemill.builders.kubeadm import build as kubeadm
+from nodemill.builders.kubeadm.describe import kubeadm_values
+from nodemill.builders.openstack import build as openstack
+from nodemill.builders.openstack.describe import describe_machine
 from nodemill.common.assets import TABLES
 from nodemill.common.merging import compact, merge
 from nodemill.common.names import MAX_NAME, shorten
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.labels import KUBELET_ARGS, route_of
-from nodemill.manifests import kubeadm, openstack
 from nodemill.objects.clusterapi import MACHINE, implied_labels
 from nodemill.objects.metadata import labels_of
-from nodemill.plan.describe.bootstrap import kubeadm_values
-from nodemill.plan.describe.lifecycle import describe_deployment
-from nodemill.plan.describe.machine import describe_machine
 from nodemill.plan.inventory import GroupObjects
 
 CONTROL_PLANE_SECTIONS = ("clusterConfiguration", "initConfiguration")

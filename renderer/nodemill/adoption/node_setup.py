@@ -7,14 +7,14 @@ import re
 import tomllib
 from collections.abc import Sequence
 
+from nodemill.builders.kubeadm.build import DEFAULT_NODE_NAME
+from nodemill.builders.kubeadm.describe import placeholder
+from nodemill.builders.kubeadm.resolve import GENERATED
 from nodemill.common.assets import TABLES
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
-from nodemill.groups.bootstrap import GENERATED
 from nodemill.groups.labels import NODE_REGISTRATION
 from nodemill.groups.site import usual_upstream
-from nodemill.manifests.kubeadm import DEFAULT_NODE_NAME
-from nodemill.plan.describe.bootstrap import placeholder
 from nodemill.values.schema import VALUES_SCHEMA
 
 _FLATCAR = GENERATED["distros"]["flatcar"]

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from nodemill.adoption.groups import CONTROL_PLANE_SECTIONS
+from nodemill.builders.kubeadm import build as kubeadm
+from nodemill.builders.kubeadm.describe import kubeadm_values
+from nodemill.builders.openstack import build as openstack
+from nodemill.builders.openstack.describe import describe_machine
 from nodemill.common.trees import KeyPath, Map, format_key, lookup
 from nodemill.common.wording import shown
-from nodemill.manifests import kubeadm, openstack
 from nodemill.objects.clusterapi import MACHINE
 from nodemill.objects.redaction import redact
-from nodemill.plan.describe.bootstrap import kubeadm_values
-from nodemill.plan.describe.machine import describe_machine
 from nodemill.plan.differences import differences
 from nodemill.plan.inventory import GroupObjects
 

@@ -11,7 +11,7 @@ from nodemill.cli.console import Status, report
 from nodemill.common.durations import seconds
 from nodemill.common.errors import InputError, Problem
 from nodemill.groups.model import Fleet
-from nodemill.groups.releases import located, resolve_all
+from nodemill.rendering.releases import located, resolve_all
 from nodemill.values.files import ValuesFile
 from nodemill.values.releases import DEFAULT_NAMESPACE, PROJECT_FILE, Release, Selection
 from nodemill.values.schema import VALUES_SCHEMA

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from nodemill.cli.arguments import Commands, add_command, add_release_arguments, not_empty, resolve_and_warn, selection
 from nodemill.cli.console import Status, report
-from nodemill.manifests.objects import objects
 from nodemill.objects.crds import crds
 from nodemill.objects.writer import to_documents
+from nodemill.rendering.objects import objects
 
 
 def register(commands: Commands) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 
 import yaml
 
+from nodemill.builders.controller import SETTINGS_KEY
 from nodemill.common.errors import BackendError, InputError, Problem, TransientError
 from nodemill.common.trees import Map, lookup
 from nodemill.common.wording import printable
@@ -26,7 +27,6 @@ from nodemill.controller.wishes import Wishes
 from nodemill.drivers import backends_for
 from nodemill.kube.client import Client
 from nodemill.kube.lease import Lease
-from nodemill.manifests.controller import SETTINGS_KEY
 from nodemill.objects.bundles import controller_name
 from nodemill.rollout.executor import STEPS_AT_ONCE
 from nodemill.rollout.model import Owner

@@ -9,9 +9,9 @@ from nodemill.kube.client import MANAGER, Api, Client
 from nodemill.kube.fields import disowned
 from nodemill.kube.survey import CLUSTER_API_KINDS
 from nodemill.kube.transport import ApiError
-from nodemill.manifests.objects import objects
 from nodemill.objects.metadata import KEPT, RELEASE_LABEL, annotations_of, labels_of, release_of
 from nodemill.objects.reference import Identity
+from nodemill.rendering.objects import objects
 
 _HELM_RELEASE = "meta.helm.sh/release-name"
 _ADOPTED_FROM = "virt.dev/adopted-from"

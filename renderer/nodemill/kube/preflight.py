@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from http import HTTPStatus
 
+from nodemill.builders.kubeadm import build as kubeadm
+from nodemill.builders.openstack import build as openstack
 from nodemill.common.errors import BackendError
 from nodemill.common.trees import Map, lookup
 from nodemill.common.versions import skew
@@ -10,7 +12,6 @@ from nodemill.groups.model import NodeGroup, Site
 from nodemill.kube.client import Client
 from nodemill.kube.survey import Survey, is_ours
 from nodemill.kube.transport import ApiError
-from nodemill.manifests import kubeadm, openstack
 from nodemill.objects.clusterapi import MACHINE
 from nodemill.objects.metadata import is_deleted, release_of
 from nodemill.objects.reference import Identity

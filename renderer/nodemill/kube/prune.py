@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from nodemill.builders.kubeadm import build as kubeadm
+from nodemill.builders.openstack import build as openstack
 from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
-from nodemill.manifests import kubeadm, openstack
 from nodemill.objects.clusterapi import DEPLOYMENT_LABEL
 from nodemill.objects.metadata import (
     PINNED_ANNOTATION,

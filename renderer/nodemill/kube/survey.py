@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
 
+from nodemill.builders.kubeadm import build as kubeadm
+from nodemill.builders.openstack import build as openstack
 from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet, Site
 from nodemill.kube.client import Api, Client
 from nodemill.kube.transport import ApiError
-from nodemill.manifests import kubeadm, openstack
-from nodemill.manifests.objects import objects
 from nodemill.objects.metadata import NAMESPACE_LABEL, RELEASE_LABEL, labels_of, node_group_of, release_of
 from nodemill.objects.reference import Identity
+from nodemill.rendering.objects import objects
 
 CLUSTER_API_KINDS = (openstack.KIND, kubeadm.KIND, "MachineDeployment", "MachineHealthCheck")
 

@@ -2,8 +2,8 @@
 
 from copy import deepcopy
 
+from nodemill.builders.kubeadm import build as kubeadm
 from nodemill.common.trees import KeyPath, Map, lookup
-from nodemill.manifests import kubeadm
 
 REDACTED = "<redacted>"
 

@@ -2,7 +2,7 @@
 
 import math
 
-from nodemill.plan.describe.lifecycle import rollout_strategy
+from nodemill.builders.clusterapi.describe import rollout_strategy
 from nodemill.plan.inventory import GroupObjects
 from nodemill.plan.model import Machines
 

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from nodemill.builders.kubeadm.describe import Hidden
+from nodemill.builders.openstack.ports import count_network_ports
 from nodemill.common.assets import TABLES
 from nodemill.common.text import as_text
 from nodemill.common.trees import KeyPath, format_key, holds, lookup
 from nodemill.groups.labels import KUBELET_ARGS, NODE_REGISTRATION
 from nodemill.groups.model import NodeGroup
-from nodemill.groups.ports import count_network_ports
-from nodemill.plan.describe.bootstrap import Hidden
 from nodemill.plan.model import Cause
 from nodemill.values.layers import Values
 from nodemill.values.schema import VALUES_SCHEMA, known_keys

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from nodemill.builders.virtualization import build as virtualization
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.trees import KeyPath, Map, format_key, lookup
 from nodemill.groups.model import Fleet
-from nodemill.manifests import virtualization
-from nodemill.manifests.objects import objects
 from nodemill.objects.metadata import release_of
 from nodemill.objects.normalize import are_same
 from nodemill.objects.reference import Identity
@@ -17,6 +16,7 @@ from nodemill.plan.causes import Origin
 from nodemill.plan.groups import plan_creation, plan_deletion, plan_group
 from nodemill.plan.inventory import GroupObjects, Inventory, take_inventory
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
+from nodemill.rendering.objects import objects
 
 
 @dataclass(frozen=True)

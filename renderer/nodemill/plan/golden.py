@@ -7,7 +7,6 @@ from pathlib import Path
 
 from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
-from nodemill.manifests.objects import objects
 from nodemill.objects.file_names import file_name
 from nodemill.objects.redaction import redact
 from nodemill.objects.writer import to_yaml
@@ -16,6 +15,7 @@ from nodemill.plan.folder import INDEX, read_or_none, sync
 from nodemill.plan.layout import folder_names
 from nodemill.plan.model import Plan
 from nodemill.plan.stored import read_objects
+from nodemill.rendering.objects import objects
 
 
 @dataclass(frozen=True)

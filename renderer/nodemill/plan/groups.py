@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from nodemill.builders.clusterapi.describe import is_kept
+from nodemill.builders.kubeadm import build as kubeadm
+from nodemill.builders.openstack import build as openstack
 from nodemill.common.trees import Map, format_key, lookup
 from nodemill.groups.model import NodeGroup
-from nodemill.manifests import kubeadm, openstack
 from nodemill.objects.clusterapi import BOOTSTRAP_TEMPLATE_NAME, MACHINE_TEMPLATE_NAME, implied_labels
 from nodemill.objects.metadata import release_of
 from nodemill.objects.normalize import are_same
@@ -13,7 +15,6 @@ from nodemill.objects.reference import Identity
 from nodemill.plan.budget import budget, fewest_available
 from nodemill.plan.causes import Origin, cause
 from nodemill.plan.describe.group import Part, describe
-from nodemill.plan.describe.lifecycle import is_kept
 from nodemill.plan.differences import differences
 from nodemill.plan.inventory import GroupObjects
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines

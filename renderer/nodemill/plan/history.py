@@ -4,11 +4,11 @@ import os.path
 from collections.abc import Sequence
 
 from nodemill.common.errors import InputError, Problem
-from nodemill.groups.fleet import resolve
 from nodemill.groups.model import Fleet
-from nodemill.manifests.objects import objects
 from nodemill.plan.compare import Base
 from nodemill.plan.git import Revision
+from nodemill.rendering.fleet import resolve
+from nodemill.rendering.objects import objects
 from nodemill.values.files import ValuesFile, read_file
 from nodemill.values.releases import Release, Selection, load_project
 

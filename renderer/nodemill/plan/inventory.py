@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
+from nodemill.builders.kubeadm import build as kubeadm
+from nodemill.builders.openstack import build as openstack
 from nodemill.common.trees import Map, lookup
-from nodemill.manifests import kubeadm, openstack
 from nodemill.objects.clusterapi import (
     BOOTSTRAP_TEMPLATE_NAME,
     MACHINE_TEMPLATE_NAME,

@@ -7,7 +7,6 @@ from nodemill.common.checksums import fingerprint
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
-from nodemill.manifests.objects import objects
 from nodemill.objects.crds import crds, needed_crds
 from nodemill.objects.file_names import file_name
 from nodemill.objects.metadata import FLUX_SUBSTITUTE, KEPT, SYNC_WAVE
@@ -16,6 +15,7 @@ from nodemill.objects.stages import STAGES, stage
 from nodemill.objects.writer import to_yaml
 from nodemill.plan.folder import read_index, read_or_none, sync
 from nodemill.plan.layout import folder_names
+from nodemill.rendering.objects import objects
 
 _KUSTOMIZATION = "kustomization.yaml"
 _CRDS = "_crds"  # no release can have this name

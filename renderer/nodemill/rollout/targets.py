@@ -4,20 +4,20 @@ import json
 from dataclasses import replace
 from typing import Any
 
+from nodemill.builders.kubeadm.node_setup import node_setup
+from nodemill.builders.secrets import secrets
+from nodemill.builders.vnodes.build import vnode_group
+from nodemill.builders.vnodes.cloud_init import cloud_init_config_map
+from nodemill.builders.vnodes.describe import describe_hardware
 from nodemill.common.checksums import canonical_json, checksum
 from nodemill.common.durations import seconds
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.names import SUFFIX_DIGITS
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.model import Fleet, NodeGroup
-from nodemill.manifests.cloud_init import cloud_init_config_map
-from nodemill.manifests.node_setup import node_setup
-from nodemill.manifests.secrets import secrets
-from nodemill.manifests.vnodes import vnode_group
 from nodemill.objects.cloud_config import JOIN_KEY, USER_DATA_KEY
 from nodemill.objects.vnodes import slot_spec
 from nodemill.plan.budget import resolve_budget
-from nodemill.plan.describe.group import describe_hardware
 from nodemill.rollout.model import Desired, Target
 from nodemill.rollout.user_data import SecretReader, with_secrets
 

@@ -7,8 +7,8 @@ from string import Template
 
 from nodemill.common.assets import CHART
 from nodemill.common.errors import InputError, Problem
-from nodemill.groups.fleet import resolve
 from nodemill.plan.golden import golden_folders
+from nodemill.rendering.fleet import resolve
 from nodemill.values.files import ValuesFile
 from nodemill.values.layers import load
 from nodemill.values.releases import PROJECT_FILE, name_problems

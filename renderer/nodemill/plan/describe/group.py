@@ -2,16 +2,17 @@
 
 from typing import NamedTuple
 
-from nodemill.common.assets import TABLES
+from nodemill.builders.clusterapi.describe import describe_deployment
+from nodemill.builders.kubeadm import build as kubeadm
+from nodemill.builders.kubeadm.describe import describe_kubeadm
+from nodemill.builders.openstack import build as openstack
+from nodemill.builders.openstack.describe import describe_machine
+from nodemill.builders.vnodes.describe import describe_cloud_init, describe_hardware, describe_vnode_group
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
-from nodemill.manifests import kubeadm, openstack
 from nodemill.objects.clusterapi import BOOTSTRAP_TEMPLATE_NAME, MACHINE, MACHINE_TEMPLATE_NAME
 from nodemill.objects.metadata import REBUILD_ANNOTATION, annotations_of
 from nodemill.objects.vnodes import CLOUD_INIT_NAME
-from nodemill.plan.describe.bootstrap import describe_cloud_init, describe_kubeadm
-from nodemill.plan.describe.lifecycle import describe_deployment, describe_vnode_group
-from nodemill.plan.describe.machine import describe_machine
 from nodemill.plan.inventory import GroupObjects
 
 _ALGORITHM_BY_LENGTH = {32: "xxh3", 64: "sha256"}
@@ -64,44 +65,6 @@ def _vnodes(group: GroupObjects) -> dict[str, Part]:
         ),
         "group": Part(None, describe_vnode_group(group)),
     }
-
-
-def describe_hardware(template: Map) -> Map:
-    described = {"driver": template.get("driver"), "kubernetesVersion": template.get("kubernetesVersion")}
-    image = {"machineImage": lookup(template, ("image", "name")), "machineImageId": lookup(template, ("image", "id"))}
-    if server := template.get("openstack"):
-        spec = {**server, "availabilityZone": None}
-        return compact(describe_machine(spec) | described | image | {"failureDomain": server.get("availabilityZone")})
-
-    disks = lookup(template, ("devices", "disks")) or [{}]
-    capacity, names = lookup(template, ("kwok", "capacity"), {}), TABLES["vnodes"]["resourceNames"]
-    host_devices = lookup(template, ("devices", "hostDevices"), [])
-    gpus = [{"resourceName": name, "count": count} for name, count in capacity.items() if name not in names.values()]
-    gpus += [device for device in host_devices if "name" not in device]
-    described |= {
-        "cpu": template.get("cpu"),
-        "memory": template.get("memory"),
-        "machineRootVolume": compact({"diskSize": disks[0].get("sizeGiB")}),
-        "additionalBlockDevices": {
-            disk["name"]: compact({"size": disk.get("sizeGiB"), "retain": disk.get("retain")}) for disk in disks[1:]
-        },
-        "devices": {
-            "disks": [
-                compact({**disk, "sizeGiB": None, "retain": None})
-                for disk in disks
-                if disk is disks[0] or _has_own_bus(disk)
-            ],
-            "interfaces": lookup(template, ("devices", "interfaces")),
-            **compact({"hostDevices": [device for device in host_devices if "name" in device]}),
-        },
-        "capacity": compact({key: capacity.get(name) for key, name in names.items()}),
-        "gpus": next(iter(gpus), None),
-    }
-    return compact(described | image)
-
-
-def _has_own_bus(disk: Map) -> bool:
-    return bool(lookup(disk, ("disk", "bus")) != TABLES["vnodes"]["bus"])
 
 
 def _with_marks(described: Map, template: Map, group: GroupObjects) -> Map:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from nodemill.builders.openstack.ports import CURRENT_SPELLINGS, tag_list
+from nodemill.builders.openstack.resolve import CLOUD_NAME
 from nodemill.common.assets import TABLES
 from nodemill.common.checksums import canonical_json
 from nodemill.common.merging import compact, prune
 from nodemill.common.trees import Map, lookup
-from nodemill.groups.machine import CLOUD_NAME
-from nodemill.groups.ports import CURRENT_SPELLINGS, tag_list
 
 
 def describe_machine(given: Map) -> Map:

@@ -1,5 +1,8 @@
 """A group that nodemill runs itself: what its VNodes share, and each slot's own spec, checksum and name."""
 
+from nodemill.builders.kubeadm.resolve import GENERATED, bootstrap_inputs
+from nodemill.builders.openstack.resolve import machine_spec
+from nodemill.builders.vnodes.hardware import hardware
 from nodemill.common.assets import TABLES
 from nodemill.common.checksums import checksum
 from nodemill.common.merging import compact, text_map
@@ -8,12 +11,9 @@ from nodemill.common.text import as_text
 from nodemill.common.trees import Map, lookup
 from nodemill.groups import lifecycle, names
 from nodemill.groups.addresses import first_addresses, mac_address, read_static_ips
-from nodemill.groups.bootstrap import GENERATED, bootstrap_inputs
 from nodemill.groups.findings import Draft, Findings
-from nodemill.groups.hardware import hardware
 from nodemill.groups.images import image_name
 from nodemill.groups.labels import NODE_REGISTRATION, node_labels
-from nodemill.groups.machine import machine_spec
 from nodemill.groups.model import AddressRange, Labels, NodeGroup, Slot
 from nodemill.objects.vnodes import slot_spec
 

@@ -1,14 +1,14 @@
 """The ConfigMap with a VNode group's cloud-init data. It refers to secrets, which are filled in at creation."""
 
+from nodemill.builders.kubeadm.node_setup import NodeSetup
+from nodemill.builders.kubeadm.resolve import GENERATED
+from nodemill.builders.metadata import template_metadata
 from nodemill.common.assets import TABLES
 from nodemill.common.checksums import canonical_json
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map
-from nodemill.groups.bootstrap import GENERATED
 from nodemill.groups.labels import joined_labels, joined_taints
 from nodemill.groups.model import NodeGroup, Site
-from nodemill.manifests.metadata import template_metadata
-from nodemill.manifests.node_setup import NodeSetup
 from nodemill.objects.cloud_config import JOIN_KEY, USER_DATA_KEY, user_data
 
 

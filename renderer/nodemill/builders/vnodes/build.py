@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from nodemill.builders.conditions import conditions_in_seconds
+from nodemill.builders.metadata import group_metadata, metadata, protection, template_metadata
+from nodemill.builders.vnodes.resolve import is_replaced_in_place
 from nodemill.common.durations import seconds
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map
 from nodemill.groups.model import NodeGroup, Site
-from nodemill.groups.vnodes import is_replaced_in_place
-from nodemill.manifests.health import conditions_in_seconds
-from nodemill.manifests.metadata import group_metadata, metadata, protection, template_metadata
 from nodemill.objects.metadata import IMMUTABLE, SLOT_LABEL
 from nodemill.objects.vnodes import API_VERSION
 

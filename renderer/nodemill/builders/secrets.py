@@ -3,13 +3,13 @@
 from base64 import b64encode
 from collections.abc import Iterator
 
+from nodemill.builders.kubeadm.resolve import GENERATED
+from nodemill.builders.metadata import metadata
+from nodemill.builders.openstack.resolve import CLOUD_NAME
 from nodemill.common.checksums import canonical_json
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map
-from nodemill.groups.bootstrap import GENERATED
-from nodemill.groups.machine import CLOUD_NAME
 from nodemill.groups.model import Site
-from nodemill.manifests.metadata import metadata
 from nodemill.objects.metadata import KEPT
 
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from nodemill.builders.kubeadm.resolve import GENERATED
 from nodemill.common.checksums import canonical_json
 from nodemill.common.trees import Map
-from nodemill.groups.bootstrap import GENERATED
 
 
 class NodeSetup(NamedTuple):

@@ -3,19 +3,20 @@
 import re
 from collections.abc import Iterator
 
+from nodemill.builders.clusterapi import resolve as clusterapi
+from nodemill.builders.virtualization.gpu_jobs import job_types
+from nodemill.builders.virtualization.resolve import hyperconverged_spec
+from nodemill.builders.vnodes import resolve as vnodes
 from nodemill.common.assets import TABLES
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.names import MAX_NAME
 from nodemill.common.trees import KeyPath, Map, lookup
-from nodemill.groups import clusterapi, vnodes
 from nodemill.groups.addresses import check_addresses
 from nodemill.groups.findings import Draft, Findings
-from nodemill.groups.gpu_jobs import job_types
 from nodemill.groups.layering import Layering, refuse_unusable
 from nodemill.groups.model import Fleet, NodeGroup, Site
 from nodemill.groups.screening import screen
 from nodemill.groups.site import resolve_site
-from nodemill.groups.virtualization import hyperconverged_spec
 from nodemill.objects.vnodes import device_kind
 from nodemill.values.layers import Values, as_if_loaded
 from nodemill.values.releases import name_problems

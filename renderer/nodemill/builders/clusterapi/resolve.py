@@ -1,12 +1,14 @@
 """A group that Cluster API runs."""
 
+from nodemill.builders.kubeadm.resolve import bootstrap_inputs, without_secrets
+from nodemill.builders.kubeadm.versions import check_bootstrap
+from nodemill.builders.openstack import versions
+from nodemill.builders.openstack.resolve import machine_spec
 from nodemill.common.names import shorten
 from nodemill.common.trees import Map, lookup
-from nodemill.groups import lifecycle, names, versions
-from nodemill.groups.bootstrap import bootstrap_inputs, without_secrets
+from nodemill.groups import lifecycle, names
 from nodemill.groups.findings import Draft
 from nodemill.groups.labels import KUBELET_ARGS, node_labels
-from nodemill.groups.machine import machine_spec
 from nodemill.groups.model import NodeGroup
 
 
@@ -18,7 +20,7 @@ def resolve(draft: Draft) -> NodeGroup:
     versions.check_machine(draft, spec)
     labels = node_labels(draft)
     inputs = bootstrap_inputs(draft, labels)
-    versions.check_bootstrap(draft, inputs)
+    check_bootstrap(draft, inputs)
     _warn_of_bare_keys(draft, inputs)
     pins = draft.settings.get("pinnedNames", {})
     machine = names.template(draft.site, draft.name, spec, covered={"template": {"spec": spec}})

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
+from nodemill.builders.clusterapi.deployment import machine_deployment
+from nodemill.builders.clusterapi.health_check import health_check
+from nodemill.builders.controller import controller
+from nodemill.builders.kubeadm.build import bootstrap_template
+from nodemill.builders.kubeadm.node_setup import node_setup
+from nodemill.builders.openstack.build import machine_template
+from nodemill.builders.policies import gpu_job_policy, vnode_policies
+from nodemill.builders.secrets import secrets
+from nodemill.builders.virtualization.build import hyperconverged
+from nodemill.builders.vnodes import build as vnodes
+from nodemill.builders.vnodes.cloud_init import cloud_init_config_map
 from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
-from nodemill.manifests import vnodes
-from nodemill.manifests.cloud_init import cloud_init_config_map
-from nodemill.manifests.controller import controller
-from nodemill.manifests.deployment import machine_deployment
-from nodemill.manifests.health import health_check
-from nodemill.manifests.kubeadm import bootstrap_template
-from nodemill.manifests.node_setup import node_setup
-from nodemill.manifests.openstack import machine_template
-from nodemill.manifests.policies import gpu_job_policy, vnode_policies
-from nodemill.manifests.secrets import secrets
-from nodemill.manifests.virtualization import hyperconverged
 from nodemill.objects.bundles import kwok_stages
 
 

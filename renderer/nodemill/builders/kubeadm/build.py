@@ -1,14 +1,14 @@
 """KubeadmConfigTemplate: a group's bootstrap inputs, written out in the chosen version."""
 
+from nodemill.builders.kubeadm.node_setup import NodeSetup
+from nodemill.builders.kubeadm.resolve import GENERATED
+from nodemill.builders.metadata import template_metadata
 from nodemill.common.assets import DEFAULTS
 from nodemill.common.durations import seconds
 from nodemill.common.merging import compact, sorted_set
 from nodemill.common.trees import Map, lookup
-from nodemill.groups.bootstrap import GENERATED
 from nodemill.groups.labels import NODE_REGISTRATION, kubelet_args
 from nodemill.groups.model import NodeGroup, Site
-from nodemill.manifests.metadata import template_metadata
-from nodemill.manifests.node_setup import NodeSetup
 
 API_GROUP = "bootstrap.cluster.x-k8s.io"
 KIND = "KubeadmConfigTemplate"

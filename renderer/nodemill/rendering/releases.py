@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from nodemill.common.errors import InputError, Problem
 from nodemill.groups.addresses import overlaps
 from nodemill.groups.findings import message
-from nodemill.groups.fleet import resolve
 from nodemill.groups.model import AddressRange, Fleet
+from nodemill.rendering.fleet import resolve
 from nodemill.values.files import ReadFile, read_file
 from nodemill.values.releases import Release
 

@@ -1,14 +1,15 @@
 """MachineDeployment: what makes Cluster API run a group's machines."""
 
+from nodemill.builders.clusterapi.autoscaler import autoscaler_annotations
+from nodemill.builders.kubeadm import build as kubeadm
+from nodemill.builders.metadata import group_metadata, machine_selector, pinned_templates, protection
+from nodemill.builders.openstack import build as openstack
 from nodemill.common.durations import seconds, spelled
 from nodemill.common.memo import shared
 from nodemill.common.merging import compact, text_map
 from nodemill.common.text import as_text
 from nodemill.common.trees import Map
 from nodemill.groups.model import NodeGroup, Site
-from nodemill.manifests import kubeadm, openstack
-from nodemill.manifests.autoscaler import autoscaler_annotations
-from nodemill.manifests.metadata import group_metadata, machine_selector, pinned_templates, protection
 
 API_GROUP = "cluster.x-k8s.io"
 KIND = "MachineDeployment"

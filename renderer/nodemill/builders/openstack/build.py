@@ -1,11 +1,11 @@
 """OpenStackMachineTemplate: a group's v1beta1 machine spec, written in the chosen version."""
 
+from nodemill.builders.metadata import template_metadata
+from nodemill.builders.openstack.ports import count_network_ports
 from nodemill.common.assets import TABLES
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.model import NodeGroup, Site
-from nodemill.groups.ports import count_network_ports
-from nodemill.manifests.metadata import template_metadata
 from nodemill.objects.vnodes import binding_profile
 
 API_GROUP = "infrastructure.cluster.x-k8s.io"

@@ -1,12 +1,12 @@
 """The OpenStack machine spec in v1beta1 form: all that a machine template's checksum covers."""
 
+from nodemill.builders.openstack.ports import checked_id, machine_ports, selectors, tag_list
 from nodemill.common.memo import shared
 from nodemill.common.merging import compact, prune, sorted_set, text_map
 from nodemill.common.text import as_text
 from nodemill.common.trees import Map
 from nodemill.groups.findings import Draft
 from nodemill.groups.images import image_name
-from nodemill.groups.ports import checked_id, machine_ports, selectors, tag_list
 
 CLOUD_NAME = "openstack"  # what our Secret, like the openstack-cluster chart's, calls its one cloud
 

@@ -1,16 +1,14 @@
 """What changes in place, as values: a group's size, its budgets, its timeouts and its health check."""
 
-from typing import Any
-
+from nodemill.builders.clusterapi.deployment import TIMEOUTS
+from nodemill.builders.describe import _duration, _health_check
+from nodemill.builders.kubeadm import build as kubeadm
+from nodemill.builders.kubeadm.describe import kubeadm_values, split_labels, split_taints
 from nodemill.common.assets import TABLES
-from nodemill.common.durations import spelled
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
-from nodemill.manifests import kubeadm
-from nodemill.manifests.deployment import TIMEOUTS
 from nodemill.objects.clusterapi import MACHINE, MAX_SIZE, MIN_SIZE
 from nodemill.objects.metadata import KEPT, annotations_of
-from nodemill.plan.describe.bootstrap import kubeadm_values, split_labels, split_taints
 from nodemill.plan.inventory import GroupObjects
 
 
@@ -51,23 +49,6 @@ def _hints(group: GroupObjects, node: Map) -> Map:
     }
 
 
-def describe_vnode_group(group: GroupObjects) -> Map:
-    spec = group.root["spec"]
-    described = {
-        "machineCount": group.count,
-        "paused": bool(spec.get("paused")),
-        "deletionProtection": spec.get("deletionProtection"),
-        "nodeLabels": spec.get("nodeLabels"),
-        # Other drivers have their GPUs in the machine's own spec.
-        "gpus": compact({"count": spec.get("gpus")}) if group.driver == "openstack" else None,
-        "readyPort": spec.get("readyPort"),
-        "nodeDrainTimeout": _duration(spec, "nodeDrainTimeout"),
-        "rolloutStrategy": rollout_strategy(group),
-        "healthCheck": {"enabled": "healthCheck" in spec, "spec": _health_check(spec.get("healthCheck", {}))},
-    }
-    return compact(described)
-
-
 def is_kept(group: GroupObjects) -> bool:
     return not KEPT.keys().isdisjoint(annotations_of(group.root))
 
@@ -82,30 +63,3 @@ def rollout_strategy(group: GroupObjects) -> Map:
     budget = compact({"deletePolicy": lookup(spec, ("deletion", "order")), **given.get("rollingUpdate", {})})
     remediation = given.get("remediation", spec.get("remediation"))
     return compact({"type": given.get("type", "RollingUpdate"), "rollingUpdate": budget, "remediation": remediation})
-
-
-def _health_check(spec: Map) -> Map:
-    checks = spec | spec.get("checks", {})
-    trigger = lookup(spec, ("remediation", "triggerIf"), {})
-    described = {
-        "maxUnhealthy": trigger.get("unhealthyLessThanOrEqualTo", spec.get("maxUnhealthy")),
-        "unhealthyRange": trigger.get("unhealthyInRange", spec.get("unhealthyRange")),
-        "nodeStartupTimeout": _duration(checks, "nodeStartupTimeout"),
-        "unhealthyConditions": _conditions(
-            checks.get("unhealthyNodeConditions", checks.get("unhealthyConditions", ()))
-        ),
-        "unhealthyMachineConditions": _conditions(checks.get("unhealthyMachineConditions", ())),
-        "remediationTemplate": lookup(spec, ("remediation", "templateRef"), spec.get("remediationTemplate")),
-    }
-    return compact(described)
-
-
-def _conditions(given: Any) -> list[Map]:
-    return [{"type": item["type"], "status": item["status"], "timeout": _duration(item, "timeout")} for item in given]
-
-
-def _duration(fields: Map, key: str) -> str | None:
-    """A duration that one API version spells out, and another gives in seconds."""
-    if f"{key}Seconds" in fields:
-        return spelled(f"{fields[f'{key}Seconds']}s")
-    return spelled(fields[key]) if key in fields else None

@@ -1,21 +1,16 @@
 """Bootstrap data as values: what we generate is turned back into its keys, and the rest is `kubeadmConfigSpec`."""
 
-import json
 import re
 import tomllib
 from copy import deepcopy
 from dataclasses import dataclass
 
-import yaml
-
-from nodemill.common.assets import TABLES
+from nodemill.builders.kubeadm.build import DEFAULT_NODE_NAME
+from nodemill.builders.kubeadm.resolve import GENERATED, tidy
 from nodemill.common.durations import spelled
 from nodemill.common.merging import compact, prune
 from nodemill.common.trees import Map, lookup
-from nodemill.groups.bootstrap import GENERATED, tidy
 from nodemill.groups.labels import NODE_REGISTRATION
-from nodemill.manifests.kubeadm import DEFAULT_NODE_NAME
-from nodemill.objects.cloud_config import JOIN_KEY, USER_DATA_KEY
 from nodemill.objects.redaction import REDACTED, secret_paths
 
 _FLATCAR = GENERATED["distros"]["flatcar"]
@@ -26,7 +21,6 @@ _OUR_COMMANDS = {
     GENERATED["auth"]["enable"],
     *_FLATCAR["commands"],
 }
-_KUBEADM_NAMES = {theirs: ours for ours, theirs in TABLES["cloudInitNames"].items()}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,39 +81,6 @@ def describe_kubeadm(given: Map) -> Map:
     return compact({**described, "kubeadmConfigSpec": compact(spec)})
 
 
-def describe_cloud_init(data: Map) -> Map:
-    config = yaml.load(data.get(USER_DATA_KEY, ""), yaml.CSafeLoader) or {}
-    commands = config.get("runcmd", [])
-    join_at = next((index for index, line in enumerate(commands) if line.startswith(GENERATED["join"])), len(commands))
-    verbosity = "".join(commands[join_at : join_at + 1]).partition(" --v=")[2]
-    files = config.get("write_files", [])
-    flags_file: Map = next((file for file in files if file["path"] == GENERATED["kubeletFlags"]["path"]), {})
-    flags = dict(re.findall(r"--([a-z-]+)=(\S*)", flags_file.get("content", "")))
-    spec = {
-        "bootCommands": config.get("bootcmd"),
-        "preKubeadmCommands": commands[:join_at],
-        "postKubeadmCommands": commands[join_at + 1 :],
-        "verbosity": int(verbosity) if verbosity else None,
-        "files": [file for file in files if file is not flags_file],
-        "users": [_respelled(user) for user in config.get("users", ()) if isinstance(user, dict)],
-        "mounts": config.get("mounts"),
-        "ntp": config.get("ntp"),
-        "diskSetup": {
-            "partitions": [{"device": name, **_respelled(rest)} for name, rest in config.get("disk_setup", {}).items()],
-            "filesystems": [_respelled(entry) for entry in config.get("fs_setup", ())],
-        },
-        "joinConfiguration": json.loads(data.get(JOIN_KEY, "{}")),
-    }
-    described = describe_kubeadm(spec)
-    own = {
-        "join": {"enabled": JOIN_KEY in data},
-        "nodeLabels": split_labels(flags.get("node-labels")) | described.get("nodeLabels", {}),
-        "nodeTaints": split_taints(flags.get("register-with-taints")),
-        "sshAuthorizedKeys": config.get("ssh_authorized_keys", []) + described.get("sshAuthorizedKeys", []),
-    }
-    return compact(described | own)
-
-
 def split_labels(flag: str | None) -> dict[str, str]:
     return {key: value for key, _, value in (label.partition("=") for label in (flag or "").split(",") if label)}
 
@@ -127,10 +88,6 @@ def split_labels(flag: str | None) -> dict[str, str]:
 def split_taints(flag: str | None) -> list[Map]:
     found = re.findall(r"([^,=:]+)=?([^,:]*):(\w+)", flag or "")
     return [compact({"key": key, "value": value, "effect": effect}) for key, value, effect in found]
-
-
-def _respelled(entry: Map) -> Map:
-    return {_KUBEADM_NAMES.get(field, field): value for field, value in entry.items()}
 
 
 def _take_keys(spec: Map, default_user: str) -> list[str] | None:

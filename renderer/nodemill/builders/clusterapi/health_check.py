@@ -1,12 +1,13 @@
 """MachineHealthCheck. It is not kept, or `healthCheck.enabled: false` would do nothing under Helm."""
 
+from nodemill.builders.clusterapi.deployment import API_GROUP
+from nodemill.builders.conditions import _condition, conditions_in_seconds
+from nodemill.builders.metadata import group_labels, machine_selector, metadata
 from nodemill.common.durations import seconds, spelled
 from nodemill.common.memo import shared
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map
 from nodemill.groups.model import NodeGroup, Site
-from nodemill.manifests.deployment import API_GROUP
-from nodemill.manifests.metadata import group_labels, machine_selector, metadata
 
 
 def health_check(site: Site, group: NodeGroup) -> Map:
@@ -45,12 +46,3 @@ def _v1beta2(given: Map) -> Map:
     trigger = {"unhealthyLessThanOrEqualTo": given["maxUnhealthy"], "unhealthyInRange": given.get("unhealthyRange")}
     remediation = {"triggerIf": compact(trigger), "templateRef": given.get("remediationTemplate")}
     return {"checks": compact(checks), "remediation": compact(remediation)}
-
-
-def conditions_in_seconds(given: list[Map]) -> list[Map]:
-    return [{**_condition(item), "timeoutSeconds": seconds(item["timeout"])} for item in given]
-
-
-def _condition(given: Map) -> Map:
-    # YAML reads an unquoted False as a boolean, which Python happens to spell as Kubernetes does.
-    return {"type": given["type"], "status": str(given["status"])}

@@ -1,0 +1,1 @@
+"""OpenStack machines, for Cluster API's provider and for our own driver."""

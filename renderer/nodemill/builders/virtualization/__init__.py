@@ -1,0 +1,1 @@
+"""KubeVirt and GpuJobs, which run on the groups."""

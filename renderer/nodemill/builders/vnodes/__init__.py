@@ -1,0 +1,1 @@
+"""Groups that nodemill runs itself."""
