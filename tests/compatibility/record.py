@@ -17,8 +17,8 @@ from nodemill.builders.vnodes.describe import describe_hardware
 from nodemill.cli import Status, make_parser
 from nodemill.common.trees import lookup
 from nodemill.objects.writer import to_yaml
-from nodemill.plan.reports.data import to_json
 from nodemill.rendering.objects import objects
+from nodemill.reports.data import to_json
 from nodemill.rollout.model import Driver
 from nodemill.rollout.targets import target_of
 from tests.support.effects import SINGLE_EDITS, before_and_after

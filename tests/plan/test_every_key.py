@@ -6,9 +6,9 @@ import pytest
 
 import nodemill
 from nodemill.common.trees import format_key, lookup, parse_key
-from nodemill.plan.explain import explain
 from nodemill.plan.model import Machines
 from nodemill.rendering.objects import objects
+from nodemill.trace.explain import explain
 from tests.support.effects import PAIRED_EDITS, SINGLE_EDITS, before_and_after, expected_effect_in, setting
 from tests.support.engines import BASE, group_of, one_group
 from tests.support.generator import is_valid, random_case, random_edit

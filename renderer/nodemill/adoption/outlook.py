@@ -12,8 +12,8 @@ from nodemill.common.trees import KeyPath, Map, format_key, lookup
 from nodemill.common.wording import shown
 from nodemill.objects.clusterapi import MACHINE
 from nodemill.objects.redaction import redact
-from nodemill.plan.differences import differences
 from nodemill.plan.inventory import GroupObjects
+from nodemill.trace.differences import differences
 
 
 class Difference(NamedTuple):

@@ -5,8 +5,8 @@ from nodemill.adoption.adopt import Adoption, adopt
 from nodemill.cli.arguments import Commands, add_cluster_arguments, add_command, add_group_argument, not_empty
 from nodemill.cli.console import Status, report
 from nodemill.common.errors import InputError, Problem
+from nodemill.gitops.stored import stored_base
 from nodemill.objects.normalize import as_authored
-from nodemill.plan.stored import stored_base
 from nodemill.values.releases import DEFAULT_NAMESPACE, name_problems
 
 _SAFE_ORDER = """

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from nodemill.cli.arguments import Commands, add_command, add_values_arguments, resolve_and_warn, selection
 from nodemill.cli.console import Status
 from nodemill.common.wording import shown
-from nodemill.plan.explain import Explanation, Setting, explain
+from nodemill.trace.explain import Explanation, Setting, explain
 
 
 def register(commands: Commands) -> None:

@@ -6,8 +6,8 @@ from nodemill.cli.arguments import Commands, add_command, add_project_argument, 
 from nodemill.cli.console import Status, report, wants_colour
 from nodemill.common.errors import InputError
 from nodemill.common.wording import counted
-from nodemill.plan.golden import GoldenFolder, golden_folders, plan_against
-from nodemill.plan.reports.text import to_text
+from nodemill.gitops.golden import GoldenFolder, golden_folders, plan_against
+from nodemill.reports.text import to_text
 from nodemill.values.releases import load_project
 
 

@@ -12,7 +12,7 @@ from nodemill.kube.kubeconfig import Access
 from nodemill.live import Live, live
 from nodemill.plan.compare import with_gate
 from nodemill.plan.live import Intent
-from nodemill.plan.reports.text import to_text
+from nodemill.reports.text import to_text
 
 
 def add_confirmation_arguments(parser: argparse.ArgumentParser) -> None:

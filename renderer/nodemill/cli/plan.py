@@ -15,15 +15,15 @@ from nodemill.cli.arguments import (
 )
 from nodemill.cli.console import Status, wants_colour
 from nodemill.common.errors import InputError, Problem
+from nodemill.gitops.git import Revision
+from nodemill.gitops.history import base_at, without_deleted_files
+from nodemill.gitops.stored import stored_base
 from nodemill.groups.model import Fleet
 from nodemill.plan.compare import Base, make_plan, with_gate
-from nodemill.plan.git import Revision
-from nodemill.plan.history import base_at, without_deleted_files
 from nodemill.plan.model import Plan
-from nodemill.plan.reports.data import to_json
-from nodemill.plan.reports.markdown import to_markdown
-from nodemill.plan.reports.text import to_text
-from nodemill.plan.stored import stored_base
+from nodemill.reports.data import to_json
+from nodemill.reports.markdown import to_markdown
+from nodemill.reports.text import to_text
 
 
 def register(commands: Commands) -> None:

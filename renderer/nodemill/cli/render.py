@@ -25,7 +25,7 @@ def register(commands: Commands) -> None:
 def run(options: argparse.Namespace) -> Status:
     fleets = resolve_and_warn(selection(options).releases())
     if options.output_dir:
-        from nodemill.plan.tree import write_tree
+        from nodemill.gitops.tree import write_tree
 
         report(
             "warning",

@@ -12,11 +12,11 @@ from nodemill.objects.normalize import are_same
 from nodemill.objects.reference import Identity
 from nodemill.objects.stages import CLUSTER_WIDE_KINDS
 from nodemill.plan.addresses import moved_between
-from nodemill.plan.causes import Origin
 from nodemill.plan.groups import plan_creation, plan_deletion, plan_group
 from nodemill.plan.inventory import GroupObjects, Inventory, take_inventory
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
 from nodemill.rendering.objects import objects
+from nodemill.trace.causes import Origin
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from nodemill.objects.metadata import release_of
 from nodemill.objects.normalize import are_same
 from nodemill.objects.reference import Identity
 from nodemill.plan.budget import budget, fewest_available
-from nodemill.plan.causes import Origin, cause
-from nodemill.plan.describe.group import Part, describe
-from nodemill.plan.differences import differences
 from nodemill.plan.inventory import GroupObjects
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines
+from nodemill.trace.causes import Origin, cause
+from nodemill.trace.differences import differences
+from nodemill.trace.sections import Part, describe
 
 _SLOT_FIELDS = {"staticIP": "staticIPs", "host": "hosts"}
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from nodemill.common.wording import some
-from nodemill.plan.causes import Origin, cause
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines
 from nodemill.rollout.engine import Standing, assess
 from nodemill.rollout.model import Demand, Desired, Machine, Owner, State, Target
+from nodemill.trace.causes import Origin, cause
 
 LEFT_BY_INTERRUPTION = (State.INCOMPLETE, State.DELETING)
 

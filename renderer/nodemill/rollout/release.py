@@ -7,7 +7,6 @@ from nodemill.common.checksums import fingerprint
 from nodemill.common.durations import seconds
 from nodemill.common.errors import BackendError, InputError, Problem
 from nodemill.groups.model import Fleet
-from nodemill.plan.causes import Origin
 from nodemill.plan.live import REMOVED_GROUP_NOTE, Event, Intent, MachineStatus, Report, Result
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
 from nodemill.rollout.backends import Backends
@@ -18,6 +17,7 @@ from nodemill.rollout.forecast import LEFT_BY_INTERRUPTION, forecast
 from nodemill.rollout.model import Machine, Observation, Owner, RetainedDisk, State, Target, grouped
 from nodemill.rollout.status import machine_statuses
 from nodemill.rollout.targets import target_of
+from nodemill.trace.causes import Origin
 
 
 @dataclass(frozen=True)

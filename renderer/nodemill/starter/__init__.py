@@ -7,7 +7,7 @@ from string import Template
 
 from nodemill.common.assets import CHART
 from nodemill.common.errors import InputError, Problem
-from nodemill.plan.golden import golden_folders
+from nodemill.gitops.golden import golden_folders
 from nodemill.rendering.fleet import resolve
 from nodemill.values.files import ValuesFile
 from nodemill.values.layers import load

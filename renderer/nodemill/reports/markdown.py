@@ -11,7 +11,7 @@ from nodemill.objects.file_names import file_name
 from nodemill.objects.redaction import REDACTED, redact
 from nodemill.objects.writer import to_yaml
 from nodemill.plan.model import GroupPlan, ObjectPlan, Plan
-from nodemill.plan.reports.wording import consequences, headline, reasons, summary
+from nodemill.reports.wording import consequences, headline, reasons, summary
 
 # GitHub takes 65,536 characters. Bytes are never fewer, and the rest is for what a pipeline adds.
 MAX_BYTES = 64_000

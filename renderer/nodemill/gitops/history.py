@@ -4,9 +4,9 @@ import os.path
 from collections.abc import Sequence
 
 from nodemill.common.errors import InputError, Problem
+from nodemill.gitops.git import Revision
 from nodemill.groups.model import Fleet
 from nodemill.plan.compare import Base
-from nodemill.plan.git import Revision
 from nodemill.rendering.fleet import resolve
 from nodemill.rendering.objects import objects
 from nodemill.values.files import ValuesFile, read_file

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nodemill.common.trees import Map
+from nodemill.gitops.folder import INDEX, read_or_none, sync
+from nodemill.gitops.layout import folder_names
+from nodemill.gitops.stored import read_objects
 from nodemill.groups.model import Fleet
 from nodemill.objects.file_names import file_name
 from nodemill.objects.redaction import redact
 from nodemill.objects.writer import to_yaml
 from nodemill.plan.compare import Base, make_plan
-from nodemill.plan.folder import INDEX, read_or_none, sync
-from nodemill.plan.layout import folder_names
 from nodemill.plan.model import Plan
-from nodemill.plan.stored import read_objects
 from nodemill.rendering.objects import objects
 
 

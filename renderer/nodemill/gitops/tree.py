@@ -6,6 +6,8 @@ from pathlib import Path
 from nodemill.common.checksums import fingerprint
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.trees import Map
+from nodemill.gitops.folder import read_index, read_or_none, sync
+from nodemill.gitops.layout import folder_names
 from nodemill.groups.model import Fleet
 from nodemill.objects.crds import crds, needed_crds
 from nodemill.objects.file_names import file_name
@@ -13,8 +15,6 @@ from nodemill.objects.metadata import FLUX_SUBSTITUTE, KEPT, SYNC_WAVE
 from nodemill.objects.redaction import redact
 from nodemill.objects.stages import STAGES, stage
 from nodemill.objects.writer import to_yaml
-from nodemill.plan.folder import read_index, read_or_none, sync
-from nodemill.plan.layout import folder_names
 from nodemill.rendering.objects import objects
 
 _KUSTOMIZATION = "kustomization.yaml"

@@ -6,9 +6,9 @@ from typing import Any
 
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.trees import Map, lookup
+from nodemill.gitops.folder import INDEX
 from nodemill.objects.normalize import as_authored
 from nodemill.plan.compare import Base
-from nodemill.plan.folder import INDEX
 from nodemill.values.documents import decode, parse_documents
 from nodemill.values.files import read_file
 

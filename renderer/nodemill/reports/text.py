@@ -2,7 +2,7 @@
 
 from nodemill.common.wording import printable
 from nodemill.plan.model import Action, Plan
-from nodemill.plan.reports.wording import consequences, headline, reasons, summary
+from nodemill.reports.wording import consequences, headline, reasons, summary
 
 _RED, _GREEN, _YELLOW, _CYAN, _BOLD = "1;31", "32", "1;33", "36", "1"
 _MARKS = {

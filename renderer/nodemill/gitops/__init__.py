@@ -1,0 +1,1 @@
+"""Releases in a repository: git history, stored manifests, golden files and trees."""

@@ -1,0 +1,1 @@
+"""From a change to the key and the line of values that made it."""
