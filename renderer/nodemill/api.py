@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
+from nodemill.applying.model import Intent
 from nodemill.common.errors import BackendError, Problem
 from nodemill.objects import normalize as sameness
 from nodemill.objects.crds import crds
 from nodemill.objects.writer import to_stream as to_yaml
 from nodemill.plan import compare
-from nodemill.plan.live import Intent
 from nodemill.plan.model import Plan
 from nodemill.rendering.fleet import resolve
 from nodemill.rendering.objects import objects
@@ -79,8 +79,8 @@ def apply(
     context: str | None = None,
 ) -> Plan:
     """As the command, without asking. Gives the plan that it carried out, and raises BackendError where it cannot."""
+    from nodemill.applying.releases import live
     from nodemill.kube.kubeconfig import Access
-    from nodemill.live import live
 
     fleets = [resolve(values, release, namespace)]
     with live(fleets, Intent(prune=prune, wait=wait), Access(kubeconfig, context), via_cluster) as releases:

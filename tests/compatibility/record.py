@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 import nodemill
+from nodemill.applying.machines.targets import target_of
 from nodemill.builders.vnodes.describe import describe_hardware
 from nodemill.cli import Status, make_parser
 from nodemill.common.trees import lookup
@@ -20,7 +21,6 @@ from nodemill.objects.writer import to_yaml
 from nodemill.rendering.objects import objects
 from nodemill.reports.data import to_json
 from nodemill.rollout.model import Driver
-from nodemill.rollout.targets import target_of
 from tests.support.effects import SINGLE_EDITS, before_and_after
 from tests.support.engines import ROOT, parse_objects, run_nodemill
 from tests.support.plans import fleet_of, plan_between

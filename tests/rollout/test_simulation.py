@@ -9,10 +9,10 @@ from unittest.mock import Mock
 
 import pytest
 
+from nodemill.applying.machines.forecast import forecast
 from nodemill.common.errors import BackendError, TransientError
 from nodemill.rollout.backends import MAX_ATTEMPTS, Backends
 from nodemill.rollout.executor import done, roll_out
-from nodemill.rollout.forecast import forecast
 from nodemill.rollout.model import Owner, State, Target
 from tests.support.engines import ROOT
 from tools.bench.simulation import MemoryDriver, SimulatedTime, generation

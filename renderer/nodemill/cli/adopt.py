@@ -62,8 +62,8 @@ def _from_manifests(options: argparse.Namespace) -> None:
 
 
 def _from_the_cluster(options: argparse.Namespace) -> None:
+    from nodemill.applying.cluster.handover import running_objects, take_over
     from nodemill.kube.client import Client
-    from nodemill.kube.handover import running_objects, take_over
     from nodemill.kube.kubeconfig import Access
 
     client, namespace = Client(Access(options.kubeconfig, options.context)), options.namespace or DEFAULT_NAMESPACE

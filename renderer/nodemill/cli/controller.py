@@ -31,10 +31,10 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> Status:
+    from nodemill.applying.releases import local_settings
     from nodemill.controller.main import run_controller, settings_in_secret
     from nodemill.kube.client import Client
     from nodemill.kube.kubeconfig import Access
-    from nodemill.live import local_settings
     from nodemill.rollout.model import Owner
 
     client = Client(Access(options.kubeconfig, options.context))

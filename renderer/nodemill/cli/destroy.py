@@ -1,9 +1,9 @@
 import argparse
 
+from nodemill.applying.model import Intent
 from nodemill.cli.arguments import Commands, add_command, add_group_argument, add_release_arguments
+from nodemill.cli.changes import add_change_arguments, change
 from nodemill.cli.console import Status
-from nodemill.cli.live import add_change_arguments, change
-from nodemill.plan.live import Intent
 
 
 def register(commands: Commands) -> None:

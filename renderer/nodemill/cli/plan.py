@@ -58,8 +58,8 @@ def run(options: argparse.Namespace) -> Status:
 
 
 def _live_plan(options: argparse.Namespace) -> Plan:
-    from nodemill.cli.live import opened
-    from nodemill.plan.live import Intent
+    from nodemill.applying.model import Intent
+    from nodemill.cli.changes import opened
 
     with opened(options, Intent(tuple(options.group))) as releases:
         return releases.propose()

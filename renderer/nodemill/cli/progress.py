@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from nodemill.common.wording import printable
-from nodemill.plan.live import Event, Report
+from nodemill.rollout.events import Event, Report
 
 
 @contextmanager

@@ -1,14 +1,14 @@
 import argparse
 from datetime import timedelta
 
+from nodemill.applying.cluster.prune import old_templates
+from nodemill.applying.cluster.writes import delete_all
 from nodemill.cli.arguments import Commands, add_cluster_arguments, add_command, duration
+from nodemill.cli.changes import access, add_confirmation_arguments, confirmed
 from nodemill.cli.console import Status
-from nodemill.cli.live import access, add_confirmation_arguments, confirmed
 from nodemill.cli.progress import progress
 from nodemill.common.wording import counted
 from nodemill.kube.client import Client
-from nodemill.kube.prune import old_templates
-from nodemill.kube.writes import delete_all
 from nodemill.values.releases import DEFAULT_NAMESPACE
 
 

@@ -2,6 +2,7 @@ import argparse
 import json
 from dataclasses import asdict
 
+from nodemill.applying.model import Intent, MachineStatus
 from nodemill.cli.arguments import (
     Commands,
     add_cluster_arguments,
@@ -9,10 +10,9 @@ from nodemill.cli.arguments import (
     add_group_argument,
     add_release_arguments,
 )
+from nodemill.cli.changes import opened
 from nodemill.cli.console import Status
-from nodemill.cli.live import opened
 from nodemill.common.wording import printable
-from nodemill.plan.live import Intent, MachineStatus
 
 _COLUMNS = ("release", "group", "slot", "name", "state", "current", "address", "host")
 

@@ -23,9 +23,9 @@ from nodemill.controller.units.group import Group
 from nodemill.controller.units.lone import Lone
 from nodemill.controller.units.unit import Context, Unit
 from nodemill.objects.metadata import is_deleted
-from nodemill.plan.live import Event
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.checks import objections, problems
+from nodemill.rollout.events import Event
 from nodemill.rollout.model import Machine, Observation, Target, grouped
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from nodemill.plan.live import Report
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.engine import assess
+from nodemill.rollout.events import Report
 from nodemill.rollout.executor import GroupRollout, Outcome
 from nodemill.rollout.model import Machine, Target
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import yaml
 
+from nodemill.applying.machines.targets import target_from
 from nodemill.common.checksums import checksum
 from nodemill.common.errors import BackendError
 from nodemill.common.merging import compact
@@ -16,7 +17,6 @@ from nodemill.objects.bundles import controller_name
 from nodemill.objects.metadata import annotations_of
 from nodemill.rollout.model import DEFAULT_DRAIN_SECONDS, Owner, Target
 from nodemill.rollout.node_marks import DRIVER_LABEL
-from nodemill.rollout.targets import target_from
 
 _FRESH_SECONDS = 60  # how long a Secret's value is used before it is read again
 _RETRY_SECONDS = 5

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from nodemill.plan.addresses import moved_addresses
 from nodemill.rollout.backends import Backends
-from nodemill.rollout.forecast import demand
+from nodemill.rollout.demand import demand
 from nodemill.rollout.model import Demand, Machine, Observation, State, Target, grouped
 
 

@@ -9,10 +9,10 @@ from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field, replace
 
 from nodemill.common.errors import BackendError, InputError, TransientError
-from nodemill.plan.live import Event, Report
 from nodemill.plan.model import Machines
 from nodemill.rollout.backends import MAX_ATTEMPTS, Backends, backoff_seconds
 from nodemill.rollout.engine import Create, Delete, Start, Step, Sync, assess, next_steps
+from nodemill.rollout.events import Event, Report
 from nodemill.rollout.model import HeldUpError, Key, Machine, State, Target, grouped
 
 STEPS_AT_ONCE = 16

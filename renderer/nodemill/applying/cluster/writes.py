@@ -6,15 +6,15 @@ from functools import partial
 from http import HTTPStatus
 from itertools import groupby
 
+from nodemill.applying.cluster.fields import REPLICAS, Change, applied_paths, change_of, nested
 from nodemill.common.errors import BackendError
 from nodemill.common.parallel import in_parallel
 from nodemill.common.trees import Map, format_key, lookup
 from nodemill.kube.client import MANAGER, Api, Client
-from nodemill.kube.fields import REPLICAS, Change, applied_paths, change_of, nested
 from nodemill.kube.transport import ApiError
 from nodemill.objects.redaction import scrubbed
 from nodemill.objects.stages import stage
-from nodemill.plan.live import Event, Report
+from nodemill.rollout.events import Event, Report
 
 POLICY_NOT_READY = "failed to find resource referenced by paramKind"
 

@@ -5,6 +5,9 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 
+from nodemill.applying.cluster.release import ClusterRelease
+from nodemill.applying.machines.release import DirectRelease
+from nodemill.applying.model import Intent, MachineStatus, Part
 from nodemill.builders.controller import controller_settings
 from nodemill.common.errors import BackendError, InputError, Problem
 from nodemill.common.trees import Map
@@ -13,11 +16,9 @@ from nodemill.groups.layering import mentioned
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
-from nodemill.kube.release import ClusterRelease
-from nodemill.plan.live import Intent, MachineStatus, Part, Report
 from nodemill.plan.model import Plan, combined
+from nodemill.rollout.events import Report
 from nodemill.rollout.model import Owner
-from nodemill.rollout.release import DirectRelease
 
 
 @dataclass(frozen=True)

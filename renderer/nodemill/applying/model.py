@@ -1,11 +1,11 @@
 """What the commands on a running release share, whether it is in a cluster or on a backend."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from nodemill.groups.model import Fleet
 from nodemill.plan.model import Plan
+from nodemill.rollout.events import Report
 
 REMOVED_GROUP_NOTE = "It is no longer in the values. Its machines go on running until you pass --prune."
 
@@ -26,15 +26,6 @@ class Intent:
     def chooses(self, *names: str) -> bool:
         """Whether the command covers the group that goes by these names."""
         return not self.groups or any(name in self.groups for name in names)
-
-
-class Event(NamedTuple):
-    subject: str
-    what: str
-    is_final: bool = False
-
-
-Report = Callable[[Event], None]
 
 
 @dataclass(frozen=True)

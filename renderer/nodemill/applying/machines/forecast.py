@@ -6,19 +6,12 @@ from dataclasses import replace
 
 from nodemill.common.wording import some
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines
+from nodemill.rollout.demand import _predecessors
 from nodemill.rollout.engine import Standing, assess
-from nodemill.rollout.model import Demand, Desired, Machine, Owner, State, Target
+from nodemill.rollout.model import Desired, Machine, Owner, State, Target
 from nodemill.trace.causes import Origin, cause
 
 LEFT_BY_INTERRUPTION = (State.INCOMPLETE, State.DELETING)
-
-
-def demand(target: Target, machines: Sequence[Machine]) -> Demand:
-    standing = assess(target, machines)
-    creating = () if target.paused else tuple(standing.missing)
-    replacing = tuple(_predecessors(standing).values())
-    most = len(target.desired) + min(target.max_surge, len(replacing))
-    return Demand(target.desired, creating, replacing, max(most - len(machines), 0))
 
 
 def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: Origin | None) -> GroupPlan:
@@ -58,13 +51,6 @@ def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: 
             notes=(note,),
         )
     return plan
-
-
-def _predecessors(standing: Standing) -> dict[int, Machine]:
-    """By slot, the machine that a new one replaces."""
-    slots = {desired.slot for desired in standing.missing}
-    going = standing.broken + standing.outdated
-    return {item.key.slot: item for item in going if item.key.slot in slots and item.state != State.INCOMPLETE}
 
 
 def _action(standing: Standing, counts: Machines, exists: bool, stays: bool) -> Action:

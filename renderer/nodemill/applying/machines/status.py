@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from nodemill.plan.live import MachineStatus
+from nodemill.applying.model import MachineStatus
 from nodemill.rollout.model import Machine, Target
 
 

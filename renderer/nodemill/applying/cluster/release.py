@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from nodemill.applying.cluster.proposal import Proposal, propose
+from nodemill.applying.cluster.status import machine_statuses
+from nodemill.applying.cluster.survey import Scope, survey
+from nodemill.applying.cluster.waiting import wait_for
+from nodemill.applying.cluster.writes import Writer, delete_all
+from nodemill.applying.model import Intent, MachineStatus, Result
 from nodemill.common.errors import BackendError, InputError, Problem
 from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import Client
-from nodemill.kube.proposal import Proposal, propose
-from nodemill.kube.status import machine_statuses
-from nodemill.kube.survey import Scope, survey
-from nodemill.kube.waiting import wait_for
-from nodemill.kube.writes import Writer, delete_all
 from nodemill.objects.reference import Identity
 from nodemill.plan.inventory import ROOT_KINDS, take_inventory
-from nodemill.plan.live import Intent, MachineStatus, Report, Result
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines, Plan
+from nodemill.rollout.events import Report
 
 _WAIT_SECONDS = 3600
 

@@ -4,14 +4,14 @@ import argparse
 import sys
 from contextlib import AbstractContextManager
 
+from nodemill.applying.model import Intent
+from nodemill.applying.releases import Live, live
 from nodemill.cli.arguments import add_cluster_arguments, duration, resolve_and_warn, selection
 from nodemill.cli.console import Status, wants_colour
 from nodemill.cli.progress import progress
 from nodemill.common.errors import InputError, Problem
 from nodemill.kube.kubeconfig import Access
-from nodemill.live import Live, live
 from nodemill.plan.compare import with_gate
-from nodemill.plan.live import Intent
 from nodemill.reports.text import to_text
 
 

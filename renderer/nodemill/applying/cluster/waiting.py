@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.objects.reference import Identity
-from nodemill.plan.live import Event, Report
+from nodemill.rollout.events import Event, Report
 
 _SHORTEST_POLL, _LONGEST_POLL = 0.25, 5.0
 

@@ -2,12 +2,12 @@
 
 from http import HTTPStatus
 
+from nodemill.applying.cluster.fields import disowned
+from nodemill.applying.cluster.survey import CLUSTER_API_KINDS
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import MANAGER, Api, Client
-from nodemill.kube.fields import disowned
-from nodemill.kube.survey import CLUSTER_API_KINDS
 from nodemill.kube.transport import ApiError
 from nodemill.objects.metadata import KEPT, RELEASE_LABEL, annotations_of, labels_of, release_of
 from nodemill.objects.reference import Identity

@@ -3,20 +3,21 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
+from nodemill.applying.machines.forecast import LEFT_BY_INTERRUPTION, forecast
+from nodemill.applying.machines.status import machine_statuses
+from nodemill.applying.machines.targets import target_of
+from nodemill.applying.model import REMOVED_GROUP_NOTE, Intent, MachineStatus, Result
 from nodemill.common.checksums import fingerprint
 from nodemill.common.durations import seconds
 from nodemill.common.errors import BackendError, InputError, Problem
 from nodemill.groups.model import Fleet
-from nodemill.plan.live import REMOVED_GROUP_NOTE, Event, Intent, MachineStatus, Report, Result
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.checks import objections, problems
 from nodemill.rollout.engine import assess
+from nodemill.rollout.events import Event, Report
 from nodemill.rollout.executor import STEPS_AT_ONCE, done, roll_out
-from nodemill.rollout.forecast import LEFT_BY_INTERRUPTION, forecast
 from nodemill.rollout.model import Machine, Observation, Owner, RetainedDisk, State, Target, grouped
-from nodemill.rollout.status import machine_statuses
-from nodemill.rollout.targets import target_of
 from nodemill.trace.causes import Origin
 
 

@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from nodemill.applying.cluster import preflight
+from nodemill.applying.cluster.fields import REPLICAS, Change, change_of
+from nodemill.applying.cluster.prune import unneeded
+from nodemill.applying.cluster.survey import Scope, Survey, is_ours, survey
+from nodemill.applying.cluster.writes import crd_changes
+from nodemill.applying.model import REMOVED_GROUP_NOTE, Intent
 from nodemill.common.checksums import canonical_json, fingerprint
 from nodemill.common.trees import Map, format_key, lookup
 from nodemill.groups.model import Fleet
-from nodemill.kube import preflight
 from nodemill.kube.client import Client
-from nodemill.kube.fields import REPLICAS, Change, change_of
-from nodemill.kube.prune import unneeded
-from nodemill.kube.survey import Scope, Survey, is_ours, survey
-from nodemill.kube.writes import crd_changes
 from nodemill.objects.crds import needed_crds
 from nodemill.objects.metadata import GROUP_LABEL, labels_of, node_group_of
 from nodemill.objects.normalize import as_authored
 from nodemill.objects.reference import Identity
 from nodemill.plan.compare import Base, make_plan
 from nodemill.plan.inventory import ROOT_KINDS, references
-from nodemill.plan.live import REMOVED_GROUP_NOTE, Intent
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
 
 _GOING_FIRST = (*ROOT_KINDS, "MachineHealthCheck", "VNode")

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from nodemill.applying.cluster.prune import machine_set_of
+from nodemill.applying.model import MachineStatus
 from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
-from nodemill.kube.prune import machine_set_of
 from nodemill.objects.clusterapi import BOOTSTRAP_TEMPLATE_NAME, DEPLOYMENT_LABEL, MACHINE, MACHINE_TEMPLATE_NAME
 from nodemill.objects.metadata import GROUP_LABEL, SLOT_LABEL, labels_of
 from nodemill.objects.reference import Identity
 from nodemill.plan.inventory import GroupObjects
-from nodemill.plan.live import MachineStatus
 
 _STATES = {"Running": "ready", "Deleting": "deleting", "Deleted": "deleting", "Failed": "failed", "Stopped": "stopped"}
 _WHAT_ROLLS = (MACHINE_TEMPLATE_NAME, BOOTSTRAP_TEMPLATE_NAME, (*MACHINE, "version"), (*MACHINE, "failureDomain"))

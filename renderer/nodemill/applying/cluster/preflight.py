@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from http import HTTPStatus
 
+from nodemill.applying.cluster.survey import Survey, is_ours
 from nodemill.builders.kubeadm import build as kubeadm
 from nodemill.builders.openstack import build as openstack
 from nodemill.common.errors import BackendError
@@ -10,7 +11,6 @@ from nodemill.common.trees import Map, lookup
 from nodemill.common.versions import skew
 from nodemill.groups.model import NodeGroup, Site
 from nodemill.kube.client import Client
-from nodemill.kube.survey import Survey, is_ours
 from nodemill.kube.transport import ApiError
 from nodemill.objects.clusterapi import MACHINE
 from nodemill.objects.metadata import is_deleted, release_of

@@ -1,0 +1,1 @@
+"""One run over a cluster, over machines, or over both."""

@@ -1,0 +1,1 @@
+"""A release's objects in a cluster."""

@@ -1,0 +1,1 @@
+"""A release's machines on the backends, with no management cluster."""
