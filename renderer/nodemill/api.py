@@ -7,8 +7,8 @@ from typing import Any
 
 from nodemill.applying.model import Intent
 from nodemill.common.errors import BackendError, Problem
-from nodemill.objects import normalize as sameness
 from nodemill.objects.crds import crds
+from nodemill.objects.normalize import as_authored
 from nodemill.objects.writer import to_stream as to_yaml
 from nodemill.plan import compare
 from nodemill.plan.model import Plan
@@ -61,7 +61,7 @@ def make_plan(
     values: Values, release: str, namespace: str = DEFAULT_NAMESPACE, *, base: Sequence[dict[str, Any]]
 ) -> Plan:
     """What it takes to get from the objects `base`, whichever tool made them, to the release."""
-    stored = compare.Base([sameness.as_authored(manifest) for manifest in base])
+    stored = compare.Base([as_authored(manifest) for manifest in base])
     return deepcopy(compare.make_plan(stored, [resolve(values, release, namespace)]))
 
 
@@ -79,11 +79,11 @@ def apply(
     context: str | None = None,
 ) -> Plan:
     """As the command, without asking. Gives the plan that it carried out, and raises BackendError where it cannot."""
-    from nodemill.applying.releases import live
+    from nodemill.applying.releases import open_releases
     from nodemill.kube.kubeconfig import Access
 
     fleets = [resolve(values, release, namespace)]
-    with live(fleets, Intent(prune=prune, wait=wait), Access(kubeconfig, context), via_cluster) as releases:
+    with open_releases(fleets, Intent(prune=prune, wait=wait), Access(kubeconfig, context), via_cluster) as releases:
         plan = compare.with_gate(releases.propose(), max_disrupted)
         if plan.errors:
             raise BackendError("\n".join(plan.errors))

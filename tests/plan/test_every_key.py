@@ -122,7 +122,7 @@ def what_rolls(fleet):
                 [lookup(item["spec"]["template"]["spec"], field) for field in fields]
             ]
         elif item["kind"] == "VNode":
-            found.setdefault((group_of(item), fleet.site.cluster), []).append(item["metadata"]["name"])
+            found.setdefault((group_of(item), fleet.release.cluster), []).append(item["metadata"]["name"])
     return found
 
 

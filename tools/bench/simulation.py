@@ -88,7 +88,7 @@ class MemoryDriver:
     def check(self, demands: Sequence[Demand], seen: Observation) -> list[str]:
         return []
 
-    def doubts(self, target: Target) -> list[str]:
+    def warnings(self, target: Target) -> list[str]:
         return []
 
     def lock(self) -> contextlib.AbstractContextManager[None]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from nodemill.adoption.factoring import factored
 from nodemill.adoption.groups import group_name, group_values, why_not
+from nodemill.adoption.next_replacement import next_replacement, unmanaged_fields
 from nodemill.adoption.node_setup import lift_node_setup
-from nodemill.adoption.outlook import next_replacement, unmanaged_fields
 from nodemill.builders.kubeadm import build as kubeadm
 from nodemill.builders.openstack import build as openstack
 from nodemill.common.errors import InputError, Problem
@@ -37,10 +37,9 @@ class Adoption:
 
     def to_yaml(self) -> str:
         """In the order in which people write it."""
-        data, site = self.fleet.values.data, self.fleet.site
-        header = (
-            f"# The node groups of {site.cluster}, for the release {site.release} in the namespace {site.namespace}.\n"
-        )
+        data, release = self.fleet.values.data, self.fleet.release
+        owner = f"the release {release.name} in the namespace {release.namespace}"
+        header = f"# The node groups of {release.cluster}, for {owner}.\n"
         return header + "".join(
             ("\n" if key.startswith("nodeGroup") else "") + to_yaml({key: value}) for key, value in data.items()
         )
@@ -186,5 +185,5 @@ def _checked(fleet: Fleet, chosen: dict[str, GroupObjects]) -> Iterator[str]:
             groups_by_text["The values of %s hold a password hash or a token; keep those out of git."].append(name)
     for text, names in groups_by_text.items():
         yield text % ("every group" if len(names) == len(chosen) > 1 else ", ".join(names))
-    if not fleet.site.settings.get(_CREDENTIALS):
+    if not fleet.release.settings.get(_CREDENTIALS):
         yield f"No credentials are named in the objects; set {_CREDENTIALS} before the first change."

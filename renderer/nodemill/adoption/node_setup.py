@@ -14,7 +14,7 @@ from nodemill.common.assets import TABLES
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.labels import NODE_REGISTRATION
-from nodemill.groups.site import usual_upstream
+from nodemill.groups.release import usual_upstream
 from nodemill.values.schema import VALUES_SCHEMA
 
 _FLATCAR = GENERATED["distros"]["flatcar"]

@@ -48,7 +48,7 @@ class Result:
     halted: dict[str, str] = field(default_factory=dict)  # why, by group
 
 
-class Part(Protocol):
+class Applier(Protocol):
     """What one release has in one place: its objects in a cluster, or its machines on the backends."""
 
     fleet: Fleet

@@ -7,7 +7,7 @@ from functools import cache
 
 from nodemill.applying.cluster.release import ClusterRelease
 from nodemill.applying.machines.release import DirectRelease
-from nodemill.applying.model import Intent, MachineStatus, Part
+from nodemill.applying.model import Applier, Intent, MachineStatus
 from nodemill.builders.controller import controller_settings
 from nodemill.common.errors import BackendError, InputError, Problem
 from nodemill.common.trees import Map
@@ -22,72 +22,79 @@ from nodemill.rollout.model import Owner
 
 
 @dataclass(frozen=True)
-class Live:
-    parts: Sequence[Part]
+class LiveReleases:
+    appliers: Sequence[Applier]
     intent: Intent
 
     def propose(self) -> Plan:
-        plan = combined(part.propose() for part in self.parts)
+        plan = combined(applier.propose() for applier in self.appliers)
         self._refuse_unknown_groups()
         return plan
 
     def status(self) -> list[MachineStatus]:
-        rows = [row for part in self.parts for row in part.status()]
+        rows = [row for applier in self.appliers for row in applier.status()]
         self._refuse_unknown_groups()
         return sorted(rows, key=lambda row: (row.release, row.group, row.slot or 0, not row.name, row.name))
 
     @property
     def has_work(self) -> bool:
-        return any(part.has_work for part in self.parts)
+        return any(applier.has_work for applier in self.appliers)
 
     def check(self) -> None:
-        """All parts are checked before any is changed."""
-        if problems := [problem for part in self.parts if part.has_work for problem in part.problems()]:
+        """All appliers are checked before any is changed."""
+        if problems := [problem for applier in self.appliers if applier.has_work for problem in applier.problems()]:
             raise BackendError("\n".join([*problems, "nothing was changed"]))
 
     def carry_out(self, report: Report) -> Iterator[str]:
-        """Gives a summary of each part as it is done, and stops at the first that halts."""
-        for part in (part for part in self.parts if part.has_work):
-            result = part.carry_out(report)
-            yield f"{part.fleet.site.release}: {result.summary}."
+        """Gives a summary of each applier's work as it is done, and stops at the first that halts."""
+        for applier in (applier for applier in self.appliers if applier.has_work):
+            result = applier.carry_out(report)
+            yield f"{applier.fleet.release.name}: {result.summary}."
             if result.halted:
                 raise BackendError(
                     "\n".join(f"the rollout of {group} has halted: {why}" for group, why in result.halted.items())
                 )
 
     def _refuse_unknown_groups(self) -> None:
-        known = {name for part in self.parts for group in part.fleet.groups for name in (group.name, group.object_name)}
-        known = known.union(*(part.group_names for part in self.parts))
+        known = {
+            name
+            for applier in self.appliers
+            for group in applier.fleet.groups
+            for name in (group.name, group.object_name)
+        }
+        known = known.union(*(applier.group_names for applier in self.appliers))
         if unknown := [name for name in self.intent.groups if name not in known]:
             raise InputError(Problem(f"the release has no group {', '.join(unknown)}", "--group"))
 
 
 @contextmanager
-def live(fleets: Sequence[Fleet], intent: Intent, access: Access, via_cluster: bool = False) -> Iterator[Live]:
+def open_releases(
+    fleets: Sequence[Fleet], intent: Intent, access: Access, via_cluster: bool = False
+) -> Iterator[LiveReleases]:
     client = cache(lambda: Client(access))
-    parts: list[Part] = []
+    appliers: list[Applier] = []
     with ExitStack() as stack:
         for fleet in fleets:
-            drivers = mentioned(fleet.values.data) if fleet.site.manages_machines else set()
-            with_vnodes = via_cluster or fleet.site.settings["controller"]["enabled"]
+            drivers = mentioned(fleet.values.data) if fleet.release.manages_machines else set()
+            with_vnodes = via_cluster or fleet.release.settings["controller"]["enabled"]
             is_direct = not with_vnodes and bool(drivers - {"clusterapi"})
             if not is_direct or _needs_a_cluster(fleet, drivers, intent):
-                parts.append(ClusterRelease(fleet, client(), intent, with_vnodes))
+                appliers.append(ClusterRelease(fleet, client(), intent, with_vnodes))
             if is_direct:
-                owner = Owner(fleet.site.namespace, fleet.site.release)
+                owner = Owner(fleet.release.namespace, fleet.release.name)
                 backends = backends_for(owner, local_settings(fleet), client, is_alone=True)
-                parts.append(DirectRelease(fleet, stack.enter_context(closing(backends)), intent))
-        if intent.rebuild and len(parts) > 1:
-            holders = (part for part in parts if any(row.name == intent.rebuild for row in part.status()))
-            parts = [next(holders, parts[-1])]
-        yield Live(parts, intent)
+                appliers.append(DirectRelease(fleet, stack.enter_context(closing(backends)), intent))
+        if intent.rebuild and len(appliers) > 1:
+            holders = (applier for applier in appliers if any(row.name == intent.rebuild for row in applier.status()))
+            appliers = [next(holders, appliers[-1])]
+        yield LiveReleases(appliers, intent)
 
 
 def local_settings(fleet: Fleet) -> Map:
     """What the drivers need to know, in a process that has the values and the files that they name."""
-    settings = {**controller_settings(fleet), "join": fleet.site.settings["join"]}
+    settings = {**controller_settings(fleet), "join": fleet.release.settings["join"]}
     if any(group.driver == "libvirt" and not group.settings.get("hosts") for group in fleet.groups):
-        settings["drivers"]["libvirt"]["uri"] = fleet.site.settings["drivers"]["libvirt"]["uri"]
+        settings["drivers"]["libvirt"]["uri"] = fleet.release.settings["drivers"]["libvirt"]["uri"]
     return settings
 
 

@@ -16,14 +16,14 @@ SETTINGS_KEY = "values.json"
 
 def controller_settings(fleet: Fleet) -> Map:
     """The values that the controller reads. Under `drivers` are those that it runs, without their defaults."""
-    settings, given = fleet.site.settings, merge({}, fleet.values.data.get("drivers") or {})
+    settings, given = fleet.release.settings, merge({}, fleet.values.data.get("drivers") or {})
     own = {key: settings["controller"].get(key) for key in ("credentialsSecret", "defaultDriver", "defaultImage")}
     machines = {
         "drivers": {name: given.get(name, {}) for name in mentioned(fleet.values.data) - {"clusterapi"}},
         "join": compact({key: settings["join"].get(key) for key in ("enabled", "kubeconfigSecret")}),
     }
     return {
-        **(machines if fleet.site.manages_machines else {"drivers": {}, "join": {"enabled": False}}),
+        **(machines if fleet.release.manages_machines else {"drivers": {}, "join": {"enabled": False}}),
         "controller": compact(own),
         "uninstallStrategy": settings["uninstallStrategy"],
         "hostDevices": fleet.host_devices,
@@ -32,20 +32,20 @@ def controller_settings(fleet: Fleet) -> Map:
 
 
 def controller(fleet: Fleet) -> Iterator[Map]:
-    site, settings = fleet.site, controller_settings(fleet)
-    parts = bundle("controller.yaml", site.namespace, site.release)
+    release, settings = fleet.release, controller_settings(fleet)
+    parts = bundle("controller.yaml", release.namespace, release.name)
     if fleet.job_types:
         parts["always"][1]["rules"] += parts["rules"]["gpuJobs"]
     yield from parts["always"]
     # Machines that have joined still need draining after `join` is switched off.
-    mentions_join = site.manages_machines and fleet.values.data.get("join") is not None
+    mentions_join = release.manages_machines and fleet.values.data.get("join") is not None
     needs = {"join": mentions_join, "kwok": "kwok" in settings["drivers"]}
     if any(needs.values()) and "kubeconfigSecret" not in settings["join"]:
         parts["nodes"][0]["rules"] += [parts["rules"][purpose] for purpose in needs if needs[purpose]]
         yield from parts["nodes"]
         yield from parts["join"] if settings["join"]["enabled"] else ()
     yield {**parts["secret"], "data": {SETTINGS_KEY: b64encode(canonical_json(settings).encode()).decode()}}
-    yield _deployment(parts, site.settings["controller"], checksum(settings, "sha256"))
+    yield _deployment(parts, release.settings["controller"], checksum(settings, "sha256"))
 
 
 def _deployment(parts: Map, given: Map, settings_checksum: str) -> Map:

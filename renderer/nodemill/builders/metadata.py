@@ -4,7 +4,7 @@ from nodemill.common.assets import TABLES
 from nodemill.common.memo import shared
 from nodemill.common.merging import text_map
 from nodemill.common.trees import Map
-from nodemill.groups.model import NodeGroup, Site, Slot, Template
+from nodemill.groups.model import NodeGroup, ReleaseSettings, Slot, Template
 from nodemill.objects.metadata import (
     GROUP_LABEL,
     KEPT,
@@ -16,36 +16,36 @@ from nodemill.objects.metadata import (
 
 
 @shared
-def machine_selector(site: Site, group: NodeGroup) -> dict[str, str]:
-    return text_map(group.pins.get("selector")) or group_labels(site, group)
+def machine_selector(release: ReleaseSettings, group: NodeGroup) -> dict[str, str]:
+    return text_map(group.pins.get("selector")) or group_labels(release, group)
 
 
 @shared
-def group_labels(site: Site, group: NodeGroup) -> dict[str, str]:
+def group_labels(release: ReleaseSettings, group: NodeGroup) -> dict[str, str]:
     """Unless others are pinned, these also select its machines. Selectors are immutable: a stored format."""
-    owner = {GROUP_LABEL: group.object_name} if group.has_vnodes else {"cluster.x-k8s.io/cluster-name": site.cluster}
+    owner = {GROUP_LABEL: group.object_name} if group.has_vnodes else {"cluster.x-k8s.io/cluster-name": release.cluster}
     return {
         **owner,
-        f"{site.prefix}/cluster": site.cluster,
-        f"{site.prefix}/component": "worker",
-        site.prefix + NODE_GROUP: group.name,
+        f"{release.prefix}/cluster": release.cluster,
+        f"{release.prefix}/component": "worker",
+        release.prefix + NODE_GROUP: group.name,
     }
 
 
-def metadata(site: Site, name: str, labels: dict[str, str], annotations: dict[str, str]) -> Map:
-    fields = {"name": name, "namespace": site.namespace, "labels": {**labels, RELEASE_LABEL: site.release}}
+def metadata(release: ReleaseSettings, name: str, labels: dict[str, str], annotations: dict[str, str]) -> Map:
+    fields = {"name": name, "namespace": release.namespace, "labels": {**labels, RELEASE_LABEL: release.name}}
     return {**fields, "annotations": annotations} if annotations else fields
 
 
-def group_metadata(site: Site, group: NodeGroup, annotations: dict[str, str]) -> Map:
-    return metadata(site, group.object_name, group_labels(site, group), annotations)
+def group_metadata(release: ReleaseSettings, group: NodeGroup, annotations: dict[str, str]) -> Map:
+    return metadata(release, group.object_name, group_labels(release, group), annotations)
 
 
-def template_metadata(site: Site, group: NodeGroup, template: Template | Slot) -> Map:
-    annotations = {**KEPT, **TABLES["supersededAnnotations"], f"{site.prefix}/template-checksum": template.checksum}
+def template_metadata(release: ReleaseSettings, group: NodeGroup, template: Template | Slot) -> Map:
+    annotations = {**KEPT, **TABLES["supersededAnnotations"], f"{release.prefix}/template-checksum": template.checksum}
     if template is group.bootstrap and "rebuild" in group.bootstrap.content:
         annotations[REBUILD_ANNOTATION] = group.bootstrap.content["rebuild"]
-    return metadata(site, template.name, group_labels(site, group), annotations)
+    return metadata(release, template.name, group_labels(release, group), annotations)
 
 
 def protection(group: NodeGroup) -> dict[str, str]:

@@ -5,32 +5,32 @@ from collections.abc import Iterator
 from nodemill.common.assets import chart_data
 from nodemill.common.checksums import canonical_json
 from nodemill.common.trees import Map
-from nodemill.groups.model import Site
+from nodemill.groups.model import ReleaseSettings
 from nodemill.objects.metadata import NAMESPACE_LABEL, RELEASE_LABEL
 
 API_VERSION = "admissionregistration.k8s.io/v1"
 
 
-def vnode_policies(site: Site) -> Iterator[Map]:
+def vnode_policies(release: ReleaseSettings) -> Iterator[Map]:
     for purpose, given in chart_data("files/policies.yaml").items():
         if purpose.startswith("vnodes-"):
-            yield from _bound(site, purpose, given["policy"], given["binding"])
+            yield from _bound(release, purpose, given["policy"], given["binding"])
 
 
-def gpu_job_policy(site: Site, types: Map) -> Iterator[Map]:
+def gpu_job_policy(release: ReleaseSettings, types: Map) -> Iterator[Map]:
     given = chart_data("files/policies.yaml")["gpujobs"]
     # JSON of plain names and numbers is CEL too.
     table = {"name": "types", "expression": canonical_json({name: own["most"] for name, own in types.items()})}
     return _bound(
-        site, "gpujobs", {**given["policy"], "variables": [table, *given["policy"]["variables"]]}, given["binding"]
+        release, "gpujobs", {**given["policy"], "variables": [table, *given["policy"]["variables"]]}, given["binding"]
     )
 
 
-def _bound(site: Site, purpose: str, policy: Map, binding: Map) -> Iterator[Map]:
+def _bound(release: ReleaseSettings, purpose: str, policy: Map, binding: Map) -> Iterator[Map]:
     # On the policy too, because one that cannot start yet denies all that it matches, whatever its binding says.
-    in_namespace = {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": site.namespace}}}
-    name = f"{purpose}.{site.namespace}.{site.release}"
-    metadata = {"name": name, "labels": {RELEASE_LABEL: site.release, NAMESPACE_LABEL: site.namespace}}
+    in_namespace = {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": release.namespace}}}
+    name = f"{purpose}.{release.namespace}.{release.name}"
+    metadata = {"name": name, "labels": {RELEASE_LABEL: release.name, NAMESPACE_LABEL: release.namespace}}
     policy = {**policy, "matchConstraints": policy["matchConstraints"] | in_namespace}
     binding = {**binding, "policyName": name, "validationActions": ["Deny"], "matchResources": in_namespace}
     for kind, spec in (("ValidatingAdmissionPolicy", policy), ("ValidatingAdmissionPolicyBinding", binding)):

@@ -131,5 +131,5 @@ def selection(options: argparse.Namespace) -> Selection:
 
 def resolve_and_warn(releases: list[Release]) -> list[Fleet]:
     fleets = resolve_all(releases)
-    report("warning", (located(warning, fleet.site.release) for fleet in fleets for warning in fleet.warnings))
+    report("warning", (located(warning, fleet.release.name) for fleet in fleets for warning in fleet.warnings))
     return fleets

@@ -5,7 +5,7 @@ import sys
 from contextlib import AbstractContextManager
 
 from nodemill.applying.model import Intent
-from nodemill.applying.releases import Live, live
+from nodemill.applying.releases import LiveReleases, open_releases
 from nodemill.cli.arguments import add_cluster_arguments, duration, resolve_and_warn, selection
 from nodemill.cli.console import Status, wants_colour
 from nodemill.cli.progress import progress
@@ -32,8 +32,8 @@ def access(options: argparse.Namespace) -> Access:
     return Access(options.kubeconfig, options.context)
 
 
-def opened(options: argparse.Namespace, intent: Intent) -> AbstractContextManager[Live]:
-    return live(resolve_and_warn(selection(options).releases()), intent, access(options), options.via_cluster)
+def opened(options: argparse.Namespace, intent: Intent) -> AbstractContextManager[LiveReleases]:
+    return open_releases(resolve_and_warn(selection(options).releases()), intent, access(options), options.via_cluster)
 
 
 def change(options: argparse.Namespace, intent: Intent) -> Status:

@@ -43,7 +43,7 @@ def run(options: argparse.Namespace) -> Status:
         settings = settings_in_secret(client, namespace, options.settings_secret)
     else:
         (fleet,) = resolve_and_warn(selection(options).releases())
-        namespace, settings = fleet.site.namespace, local_settings(fleet)
+        namespace, settings = fleet.release.namespace, local_settings(fleet)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("nodemill").setLevel(logging.INFO)
     run_controller(client, Owner(namespace, options.release), settings, options.address, options.port)

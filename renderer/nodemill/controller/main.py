@@ -22,8 +22,8 @@ from nodemill.controller.journal import Journal, log
 from nodemill.controller.monitoring import Monitor, serving
 from nodemill.controller.reconciler import Reconciler
 from nodemill.controller.store import Store
+from nodemill.controller.targets import Targets
 from nodemill.controller.units.unit import Context
-from nodemill.controller.wishes import Wishes
 from nodemill.drivers import backends_for
 from nodemill.kube.client import Client
 from nodemill.kube.lease import Lease
@@ -84,7 +84,7 @@ def run_controller(client: Client, owner: Owner, settings: Map, address: str, po
         backends = stack.enter_context(closing(backends_for(owner, settings, lambda: client, is_alone=False)))
         lease = Lease(client.api("Lease", owner.namespace), controller_name(owner.release))
         stack.enter_context(lease.contending())
-        context = Context(store, Wishes(store, owner, settings), owner.release, settings["drivers"])
+        context = Context(store, Targets(store, owner, settings), owner.release, settings["drivers"])
         workers = _Workers(lease, woken.set)
         journal = Journal(client.api("Event", owner.namespace))
         reconciler = Reconciler(context, backends, workers, journal, monitor)

@@ -1,4 +1,4 @@
-"""One pass over all units: look at the machines once, tend the objects, advance the rollouts, and report."""
+"""One pass over all units: look at the machines once, reconcile the objects, advance the rollouts, and report."""
 
 import traceback
 from collections import Counter
@@ -17,11 +17,11 @@ from nodemill.controller.runs import Reason, Run, Verdict
 from nodemill.controller.specs import RefusedError
 from nodemill.controller.statuses import group_conditions, group_counts, vnode_status
 from nodemill.controller.store import is_held
-from nodemill.controller.ties import marks_of, marks_on
 from nodemill.controller.units import units
 from nodemill.controller.units.group import Group
 from nodemill.controller.units.lone import Lone
 from nodemill.controller.units.unit import Context, Unit
+from nodemill.controller.vnode_match import keys_of_machine, keys_of_vnode
 from nodemill.objects.metadata import is_deleted
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.checks import objections, problems
@@ -50,12 +50,12 @@ class Reconciler:
         # Before looking, so that a step which counts as finished shows in what we see.
         for run in self._runs.values():
             run.rollout.collect()
-        wished = {name: self._wish(unit) for name, unit in present.items()}
+        wanted = {name: self._target_of(unit) for name, unit in present.items()}
         self._has_looked_under_lock = self._lock is not None
         try:
-            seen = self._backends.observe_once([item for item in wished.values() if isinstance(item, Target)])
+            seen = self._backends.observe_once([item for item in wanted.values() if isinstance(item, Target)])
         except (BackendError, InputError) as error:
-            self._report_blindness(list(present.values()), Verdict(Reason.WAITING, str(error)))
+            self._report_backend_unreachable(list(present.values()), Verdict(Reason.WAITING, str(error)))
             raise
         by_group = grouped(seen.machines)
         held = addresses.holders(self._context.store.all("StaticIPAllocation").values())
@@ -64,7 +64,7 @@ class Reconciler:
         for name, unit in present.items():
             run, machines = self._runs[name], by_group[name]
             before = run.verdict
-            self._advance(unit, run, wished[name], machines, seen, held)
+            self._advance(unit, run, wanted[name], machines, seen, held)
             self._report(unit, run, before, machines)
             figures[name] = GroupFigures(Counter(machine.state for machine in machines), run.verdict.is_stalled)
         self._monitor.groups = figures
@@ -85,13 +85,13 @@ class Reconciler:
         for name in self._runs.keys() - present.keys():
             if not self._runs[name].rollout.has_steps_under_way:
                 del self._runs[name]
-                self._context.wishes.forget(name)
+                self._context.targets.forget(name)
         for name in present.keys() - self._runs.keys():
             self._runs[name] = Run(name, self._backends, self._workers, partial(self._note_event, name))
         self._roots = {name: unit.root for name, unit in present.items()}
 
     @staticmethod
-    def _wish(unit: Unit) -> Target | BackendError:
+    def _target_of(unit: Unit) -> Target | BackendError:
         try:
             return unit.target()
         except BackendError as error:
@@ -101,19 +101,19 @@ class Reconciler:
         self,
         unit: Unit,
         run: Run,
-        wish: Target | BackendError,
+        wanted: Target | BackendError,
         machines: list[Machine],
         seen: Observation,
         held: addresses.Holders,
     ) -> None:
-        in_use = run.rollout.busy_with.union(*map(marks_on, machines))
+        in_use = run.rollout.busy_with.union(*map(keys_of_machine, machines))
         try:
-            unit.tend(machines, lambda vnode: not in_use.isdisjoint(marks_of(vnode)), held)
-            if isinstance(wish, BackendError):
-                raise wish
-            deleted = set().union(*(marks_of(vnode) for vnode in unit.vnodes if is_deleted(vnode)))
+            unit.reconcile_objects(machines, lambda vnode: not in_use.isdisjoint(keys_of_vnode(vnode)), held)
+            if isinstance(wanted, BackendError):
+                raise wanted
+            deleted = set().union(*(keys_of_vnode(vnode) for vnode in unit.vnodes if is_deleted(vnode)))
             target = replace(
-                wish, rebuild=frozenset(item.id for item in machines if not deleted.isdisjoint(marks_on(item)))
+                wanted, rebuild=frozenset(item.id for item in machines if not deleted.isdisjoint(keys_of_machine(item)))
             )
             in_scope = unit.machines_in_scope(machines)
             run.advance(target, in_scope, partial(self._check, target, in_scope, seen), self._take_lock)
@@ -128,8 +128,8 @@ class Reconciler:
             run.stand_still(verdict, machines)
 
     def _check(self, target: Target, in_scope: Sequence[Machine], seen: Observation) -> list[str]:
-        for doubt in self._backends.doubts([target]):
-            self._journal.note(self._roots.get(target.name), "Doubtful", doubt, is_warning=True)
+        for warning in self._backends.warnings([target]):
+            self._journal.note(self._roots.get(target.name), "Doubtful", warning, is_warning=True)
         if found := list(objections([target], in_scope if target.is_removal else seen.machines, self._backends)):
             return found
         # The devices and the quota that other rollouts have yet to take are theirs.
@@ -139,7 +139,7 @@ class Reconciler:
         theirs = problems(others, seen, self._backends) if found and others else []
         if not theirs:
             return found
-        # Their faults are not ours, but may hide ours.
+        # Drop problems that the other rollouts cause alone. As those can hide ours, check ours alone if none is left.
         return [problem for problem in found if problem not in theirs] or problems([target], seen, self._backends)
 
     def _take_lock(self) -> bool:
@@ -157,10 +157,10 @@ class Reconciler:
 
     def _report(self, unit: Unit, run: Run, before: Verdict, machines: Sequence[Machine]) -> None:
         store, now, verdict = self._context.store, timestamp(), run.verdict
-        by_mark = {mark: machine for machine in machines for mark in marks_on(machine)}
+        by_key = {key: machine for machine in machines for key in keys_of_machine(machine)}
 
         def status_of(vnode: Map) -> Map:
-            machine = next((by_mark[mark] for mark in marks_of(vnode) if mark in by_mark), None)
+            machine = next((by_key[key] for key in keys_of_vnode(vnode) if key in by_key), None)
             return vnode_status(vnode, machine, verdict, now)
 
         # Only the first word on a VNode that is another controller's to take.
@@ -183,7 +183,7 @@ class Reconciler:
             self._monitor.steps.labels(step).inc(len(keys))
             keys.clear()
 
-    def _report_blindness(self, present: list[Unit], verdict: Verdict) -> None:
+    def _report_backend_unreachable(self, present: list[Unit], verdict: Verdict) -> None:
         for unit in present:
             self._runs[unit.name].give_up(verdict)
             if isinstance(unit, Group):

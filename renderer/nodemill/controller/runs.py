@@ -83,14 +83,14 @@ class Run:
 
     def _may_go_on(self, target: Target, check: Callable[[], list[str]]) -> bool:
         # A removal is checked anew for each VNode that is deleted meanwhile.
-        wish = [desired.key for desired in target.desired], target.is_removal and target.rebuild
-        if wish != self._attempted:
+        goal = [desired.key for desired in target.desired], target.is_removal and target.rebuild
+        if goal != self._attempted:
             self._retry_seconds = _FIRST_RETRY_SECONDS
         elif not self.verdict.is_stalled:
             return True
         elif self._clock.now() < self._retry_at:
             return False
-        self._attempted = wish
+        self._attempted = goal
         if problems := check():
             self._stall(Verdict(Reason.REFUSED, "; ".join(problems[:3])))
             return False

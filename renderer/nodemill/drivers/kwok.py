@@ -56,7 +56,7 @@ class KwokDriver:
             return [str(error)]
         return []
 
-    def doubts(self, target: Target) -> list[str]:
+    def warnings(self, target: Target) -> list[str]:
         return []
 
     @contextmanager

@@ -7,6 +7,6 @@ from nodemill.groups.model import Fleet
 
 
 def folder_names(fleets: Sequence[Fleet]) -> list[str]:
-    uses = Counter(fleet.site.release for fleet in fleets)
-    sites = (fleet.site for fleet in fleets)
-    return [site.release if uses[site.release] == 1 else f"{site.release}@{site.namespace}" for site in sites]
+    uses = Counter(fleet.release.name for fleet in fleets)
+    releases = (fleet.release for fleet in fleets)
+    return [release.name if uses[release.name] == 1 else f"{release.name}@{release.namespace}" for release in releases]

@@ -13,7 +13,7 @@ from nodemill.common.assets import TABLES
 from nodemill.common.merging import compact
 from nodemill.common.trees import KeyPath, Map
 from nodemill.groups.findings import Draft, Findings
-from nodemill.groups.model import AddressRange, NodeGroup, Site
+from nodemill.groups.model import AddressRange, NodeGroup, ReleaseSettings
 
 
 def read_static_ips(draft: Draft, count: int) -> tuple[AddressRange, ...]:
@@ -68,9 +68,9 @@ def first_addresses(ranges: Iterable[AddressRange], count: int) -> list[str]:
     return [str(address) for address in islice(every, count)]
 
 
-def mac_address(site: Site, group: str, slot: int) -> str:
+def mac_address(release: ReleaseSettings, group: str, slot: int) -> str:
     """A locally administered MAC that a slot keeps for life, and with it its DHCP lease. A stored format."""
-    digest = hashlib.sha256(f"{site.namespace}/{site.cluster}/{group}/{slot}".encode()).digest()
+    digest = hashlib.sha256(f"{release.namespace}/{release.cluster}/{group}/{slot}".encode()).digest()
     return f"02:{digest[:5].hex(':')}"
 
 
@@ -84,10 +84,10 @@ def overlaps(ranges: Iterable[AddressRange]) -> Iterator[tuple[AddressRange, Add
             furthest = entry
 
 
-def check_addresses(site: Site, groups: Sequence[NodeGroup], findings: Findings) -> None:
-    for earlier, later in overlaps([*site.reserved, *(entry for group in groups for entry in group.addresses)]):
+def check_addresses(release: ReleaseSettings, groups: Sequence[NodeGroup], findings: Findings) -> None:
+    for earlier, later in overlaps([*release.reserved, *(entry for group in groups for entry in group.addresses)]):
         findings.refuse("overlap", later.path, later.holder, earlier.holder)
-    holders = {entry["hwAddress"]: "reservedIPs" for entry in site.reservations if "hwAddress" in entry}
+    holders = {entry["hwAddress"]: "reservedIPs" for entry in release.reservations if "hwAddress" in entry}
     for group in groups:
         for slot in group.slots:
             if mac := slot.own.get("macAddress"):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from nodemill.common.assets import TABLES, chart_data
 from nodemill.common.errors import Problem
 from nodemill.common.trees import KeyPath, Map, lookup
-from nodemill.groups.model import Site
+from nodemill.groups.model import ReleaseSettings
 from nodemill.values.layers import Values
 
 # With one of these keys in error, the other one may be missing for no fault of its own.
@@ -47,7 +47,7 @@ class Draft(NamedTuple):
     name: str
     path: KeyPath
     settings: Map
-    site: Site
+    release: ReleaseSettings
     findings: Findings
 
     def refuse(self, message_id: str, key: KeyPath, *arguments: object) -> None:

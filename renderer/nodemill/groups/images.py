@@ -56,11 +56,11 @@ def _evaluate(action: str, draft: Draft, version: str) -> str:
         draft.refuse("imageSecret", _KEY, source)
         return action
     builtin = {
-        ".Release.Name": draft.site.release,
-        ".Release.Namespace": draft.site.namespace,
+        ".Release.Name": draft.release.name,
+        ".Release.Namespace": draft.release.namespace,
         ".Values.kubernetesVersion": version,
     }
-    value = builtin[source] if source in builtin else lookup(draft.site.settings, path)
+    value = builtin[source] if source in builtin else lookup(draft.release.settings, path)
     text = None if isinstance(value, dict | list) else as_text(value)
     has_fallback = text == "" and any(function == "default" for function, *_ in calls)
     if text is None or not (has_fallback or _PLAIN_TEXT.fullmatch(text)):

@@ -9,7 +9,7 @@ from nodemill.common.text import as_text
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.findings import Draft
 from nodemill.groups.gpus import gpu_labels, gpu_taints
-from nodemill.groups.model import Labels, NodeGroup, Site
+from nodemill.groups.model import Labels, NodeGroup, ReleaseSettings
 from nodemill.objects.metadata import NODE_GROUP
 
 NODE_REGISTRATION = ("kubeadmConfigSpec", "joinConfiguration", "nodeRegistration")
@@ -39,7 +39,7 @@ def check_flag_labels(draft: Draft) -> None:
 
 def node_labels(draft: Draft) -> Labels:
     roles = {TABLES["roleLabels"][role]: "" for role in draft.settings.get("virtualizationRoles", ())}
-    routed = {"kubelet": {draft.site.prefix + NODE_GROUP: draft.name}, "synced": gpu_labels(draft)}
+    routed = {"kubelet": {draft.release.prefix + NODE_GROUP: draft.name}, "synced": gpu_labels(draft)}
     for label, value in text_map(draft.settings.get("nodeLabels")).items():
         if route := route_of(label):
             routed[route][label] = value
@@ -80,7 +80,7 @@ def tolerations_of(group: NodeGroup) -> list[Map]:
     return [{**taint, "operator": "Equal"} for taint in group.bootstrap.content.get("nodeTaints", ())]
 
 
-def selector_of(site: Site, group: NodeGroup) -> dict[str, str]:
+def selector_of(release: ReleaseSettings, group: NodeGroup) -> dict[str, str]:
     """What picks out a group's Nodes."""
-    label = site.prefix + NODE_GROUP
+    label = release.prefix + NODE_GROUP
     return {label: group.labels.kubelet[label]}

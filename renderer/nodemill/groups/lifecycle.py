@@ -20,7 +20,7 @@ def version(draft: Draft, is_needed: bool = True) -> str:
     key = ("kubernetesVersion",)
     given = as_text(draft.settings.get("kubernetesVersion"))
     own = given.removeprefix("v")
-    cluster = as_text(draft.site.settings.get("kubernetesVersion")).removeprefix("v")
+    cluster = as_text(draft.release.settings.get("kubernetesVersion")).removeprefix("v")
     if not given:
         if is_needed:
             draft.refuse_missing("noVersion", key)

@@ -27,10 +27,10 @@ class Slot(NamedTuple):
     own: dict[str, str]  # the host, staticIP and macAddress that its spec adds to the group's
 
 
-class Site(NamedTuple):
+class ReleaseSettings(NamedTuple):
     """What all groups of a release have in common."""
 
-    release: str
+    name: str
     namespace: str
     cluster: str
     prefix: str
@@ -98,7 +98,7 @@ class NodeGroup(NamedTuple):
 
 
 class Fleet(NamedTuple):
-    site: Site
+    release: ReleaseSettings
     groups: tuple[NodeGroup, ...]
     values: Values
     warnings: tuple[Problem, ...]

@@ -3,18 +3,18 @@
 from nodemill.common.checksums import checksum
 from nodemill.common.names import MAX_NAME, SUFFIX_DIGITS, shorten
 from nodemill.common.trees import Map
-from nodemill.groups.model import Site, Template
+from nodemill.groups.model import ReleaseSettings, Template
 
 
-def vnode_name(site: Site, group: str, slot: int, digest: str) -> str:
+def vnode_name(release: ReleaseSettings, group: str, slot: int, digest: str) -> str:
     suffix = f"-{slot}-{digest[:SUFFIX_DIGITS]}"
-    return shorten(f"{site.cluster}-{group}", MAX_NAME - len(suffix)) + suffix
+    return shorten(f"{release.cluster}-{group}", MAX_NAME - len(suffix)) + suffix
 
 
-def template(site: Site, group: str, content: Map, covered: Map) -> Template:
+def template(release: ReleaseSettings, group: str, content: Map, covered: Map) -> Template:
     """`content`, named after the checksum of `covered`."""
-    digest = checksum(covered, site.settings["checksum"]["algorithm"])
-    stem = shorten(f"{site.cluster}-{group}", MAX_NAME - SUFFIX_DIGITS - 1)
+    digest = checksum(covered, release.settings["checksum"]["algorithm"])
+    stem = shorten(f"{release.cluster}-{group}", MAX_NAME - SUFFIX_DIGITS - 1)
     return Template(f"{stem}-{digest[:SUFFIX_DIGITS]}", digest, content)
 
 

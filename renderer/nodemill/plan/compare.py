@@ -77,21 +77,21 @@ def _compare(base: Base, before: Inventory, after: Inventory, fleets: Sequence[F
 
 def _with_namespaces(manifests: Sequence[Map], fleets: Sequence[Fleet]) -> Iterator[Map]:
     """Most charts leave the namespace to the command line. Such objects are taken to be in their cluster's."""
-    by_cluster = {fleet.site.cluster: fleet.site.namespace for fleet in fleets}
+    by_cluster = {fleet.release.cluster: fleet.release.namespace for fleet in fleets}
     for manifest in manifests:
         metadata = manifest["metadata"]
         if "namespace" in metadata or manifest["kind"] in CLUSTER_WIDE_KINDS or not fleets:
             yield manifest
         else:
             clusters = [cluster for cluster in by_cluster if metadata["name"].startswith(cluster)]
-            namespace = by_cluster[max(clusters, key=len)] if clusters else fleets[0].site.namespace
+            namespace = by_cluster[max(clusters, key=len)] if clusters else fleets[0].release.namespace
             yield {**manifest, "metadata": {**metadata, "namespace": namespace}}
 
 
 def _origins(fleets: Sequence[Fleet], label: str = "") -> dict[Identity, Origin]:
     return {
         Identity(
-            fleet.site.namespace, "VNodeGroup" if group.has_vnodes else "MachineDeployment", group.object_name
+            fleet.release.namespace, "VNodeGroup" if group.has_vnodes else "MachineDeployment", group.object_name
         ): Origin(fleet.values, group, label)
         for fleet in fleets
         for group in fleet.groups
@@ -101,13 +101,13 @@ def _origins(fleets: Sequence[Fleet], label: str = "") -> dict[Identity, Origin]
 def _owner(base: Base, manifest: Map, cluster: str | None, fleets: Sequence[Fleet]) -> str | None:
     """The release that loses an object which only the base has; None if that is none of this plan's business."""
     if release := release_of(manifest):
-        return release if base.is_complete or any(fleet.site.release == release for fleet in fleets) else None
-    return next((fleet.site.release for fleet in fleets if fleet.site.cluster == cluster), None)
+        return release if base.is_complete or any(fleet.release.name == release for fleet in fleets) else None
+    return next((fleet.release.name for fleet in fleets if fleet.release.cluster == cluster), None)
 
 
 def _removal(group: GroupObjects, old: Origin | None, fleets: Sequence[Fleet]) -> tuple[str, str | None] | None:
     for fleet in fleets:
-        if fleet.site.release != release_of(group.root):
+        if fleet.release.name != release_of(group.root):
             continue
         given = fleet.values.data.get("nodeGroups", {})
         names = given if isinstance(given, dict) else [entry["name"] for entry in given]

@@ -17,7 +17,7 @@ from nodemill.plan.inventory import GroupObjects
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines
 from nodemill.trace.causes import Origin, cause
 from nodemill.trace.differences import differences
-from nodemill.trace.sections import Part, describe
+from nodemill.trace.sections import Section, describe
 
 _SLOT_FIELDS = {"staticIP": "staticIPs", "host": "hosts"}
 
@@ -102,7 +102,7 @@ def _plan(group: GroupObjects, action: Action, machines: Machines, fewest: int, 
 
 
 def _machines(
-    before: GroupObjects, after: GroupObjects, was: dict[str, Part], now: dict[str, Part]
+    before: GroupObjects, after: GroupObjects, was: dict[str, Section], now: dict[str, Section]
 ) -> tuple[Machines, bool]:
     """The counts, and whether the group rolls."""
     if after.has_vnodes:
@@ -116,7 +116,7 @@ def _machines(
 
 
 def _causes(
-    was: dict[str, Part], now: dict[str, Part], rolls: bool, old: Origin | None, new: Origin
+    was: dict[str, Section], now: dict[str, Section], rolls: bool, old: Origin | None, new: Origin
 ) -> Iterator[Cause]:
     explained = False
     renamed = []
@@ -149,18 +149,18 @@ def _slot_causes(before: GroupObjects, after: GroupObjects, old: Origin | None, 
             yield cause((key,), was, now, True, old, new)
 
 
-def _values(parts: dict[str, Part]) -> Map:
+def _values(parts: dict[str, Section]) -> Map:
     return {key: value for part in parts.values() for key, value in (part.values or {}).items()}
 
 
-def _data_disks(was: dict[str, Part], now: dict[str, Part]) -> tuple[str, ...]:
+def _data_disks(was: dict[str, Section], now: dict[str, Section]) -> tuple[str, ...]:
     """Those that go with their machines. Either side may ask to retain one."""
     before, after = (_values(parts).get("additionalBlockDevices", {}) for parts in (was, now))
     return tuple(name for name, disk in before.items() if "retain" not in disk | after.get(name, {}))
 
 
 def _notes(
-    before: GroupObjects, after: GroupObjects, was: dict[str, Part], now: dict[str, Part], rolls: bool
+    before: GroupObjects, after: GroupObjects, was: dict[str, Section], now: dict[str, Section], rolls: bool
 ) -> Iterator[str]:
     old, new = _values(was), _values(now)
     if rolls and new["paused"]:

@@ -14,9 +14,9 @@ from nodemill.common.trees import KeyPath, Map, lookup
 from nodemill.groups.addresses import check_addresses
 from nodemill.groups.findings import Draft, Findings
 from nodemill.groups.layering import Layering, refuse_unusable
-from nodemill.groups.model import Fleet, NodeGroup, Site
-from nodemill.groups.screening import screen
-from nodemill.groups.site import resolve_site
+from nodemill.groups.model import Fleet, NodeGroup, ReleaseSettings
+from nodemill.groups.release import resolve_release
+from nodemill.groups.schema_check import check_schema
 from nodemill.objects.vnodes import device_kind
 from nodemill.values.layers import Values, as_if_loaded
 from nodemill.values.releases import name_problems
@@ -24,24 +24,24 @@ from nodemill.values.releases import name_problems
 _GROUP_NAME = re.compile(TABLES["patterns"]["groupName"])
 
 
-def resolve(values: Values, release: str, namespace: str) -> Fleet:
+def resolve(values: Values, release_name: str, namespace: str) -> Fleet:
     values = as_if_loaded(values)
-    screened = screen(values)
-    findings = Findings(values, screened.rejected)
-    site = resolve_site(screened.data, release, namespace, findings)
-    groups = _resolve_groups(list(_drafts(screened.data, site, findings)), site, findings)
-    is_whole = site.settings["enabled"] and not screened.problems  # or a group may only seem to be missing
-    hyperconverged = hyperconverged_spec(site, groups, findings) if site.settings["enabled"] else None
-    types = job_types(site, groups, findings) if is_whole else {}
-    problems = [*name_problems(release, namespace), *screened.problems, *findings.problems.values()]
+    checked = check_schema(values)
+    findings = Findings(values, checked.rejected)
+    release = resolve_release(checked.data, release_name, namespace, findings)
+    groups = _resolve_groups(list(_drafts(checked.data, release, findings)), release, findings)
+    is_whole = release.settings["enabled"] and not checked.problems  # or a group may only seem to be missing
+    hyperconverged = hyperconverged_spec(release, groups, findings) if release.settings["enabled"] else None
+    types = job_types(release, groups, findings) if is_whole else {}
+    problems = [*name_problems(release_name, namespace), *checked.problems, *findings.problems.values()]
     if problems:
         raise InputError(sorted(problems, key=_reading_order))
-    _advise(site, groups, findings)
-    warnings = (*values.warnings, *screened.warnings, *findings.warnings.values())
-    if site.settings["side"] == "management":
+    _advise(release, groups, findings)
+    warnings = (*values.warnings, *checked.warnings, *findings.warnings.values())
+    if release.settings["side"] == "management":
         hyperconverged, types = None, {}
-    groups = groups if site.manages_machines else ()
-    return Fleet(site, groups, values, warnings, hyperconverged, types, _host_devices(groups))
+    groups = groups if release.manages_machines else ()
+    return Fleet(release, groups, values, warnings, hyperconverged, types, _host_devices(groups))
 
 
 def _host_devices(groups: tuple[NodeGroup, ...]) -> list[str]:
@@ -49,8 +49,8 @@ def _host_devices(groups: tuple[NodeGroup, ...]) -> list[str]:
     return sorted(set(map(device_kind, devices)))
 
 
-def _drafts(data: Map, site: Site, findings: Findings) -> Iterator[Draft]:
-    if not site.settings["enabled"]:
+def _drafts(data: Map, release: ReleaseSettings, findings: Findings) -> Iterator[Draft]:
+    if not release.settings["enabled"]:
         return
     layering = Layering(data)
     for name, path, overrides in sorted(_named_groups(data.get("nodeGroups", {}), findings), key=lambda item: item[0]):
@@ -58,7 +58,7 @@ def _drafts(data: Map, site: Site, findings: Findings) -> Iterator[Draft]:
         # With another driver than was meant, all else about the group would seem wrong.
         levels = [path] if overrides.get("driver") else [path, ("nodeGroupDefaults",)]
         if settings["enabled"] and findings.rejected.isdisjoint((*level, "driver") for level in levels):
-            draft = Draft(name, path, settings, site, findings)
+            draft = Draft(name, path, settings, release, findings)
             refuse_unusable(draft, unusable)
             yield draft
 
@@ -78,7 +78,7 @@ def _named_groups(groups: Map | list[Map], findings: Findings) -> Iterator[tuple
         yield name, path, overrides
 
 
-def _resolve_groups(drafts: list[Draft], site: Site, findings: Findings) -> tuple[NodeGroup, ...]:
+def _resolve_groups(drafts: list[Draft], release: ReleaseSettings, findings: Findings) -> tuple[NodeGroup, ...]:
     with_vnodes = [draft for draft in drafts if draft.settings["driver"] != "clusterapi"]
     if not vnodes.are_within_limits(with_vnodes, findings):
         return ()
@@ -86,7 +86,7 @@ def _resolve_groups(drafts: list[Draft], site: Site, findings: Findings) -> tupl
         (clusterapi if draft.settings["driver"] == "clusterapi" else vnodes).resolve(draft) for draft in drafts
     )
     _check_object_names(groups, findings)
-    check_addresses(site, groups, findings)
+    check_addresses(release, groups, findings)
     return groups
 
 
@@ -98,17 +98,21 @@ def _check_object_names(groups: tuple[NodeGroup, ...], findings: Findings) -> No
                 findings.refuse("sharedObjectName", group.path, holder, group.name, name)
 
 
-def _advise(site: Site, groups: tuple[NodeGroup, ...], findings: Findings) -> None:
-    if not site.settings["enabled"]:
+def _advise(release: ReleaseSettings, groups: tuple[NodeGroup, ...], findings: Findings) -> None:
+    if not release.settings["enabled"]:
         findings.warn(("enabled",), "nothing is rendered")
     elif not findings.values.data.get("nodeGroups") and not (
-        site.reserved or any(site.settings[key]["enabled"] for key in ("controller", "virtualization"))
+        release.reserved or any(release.settings[key]["enabled"] for key in ("controller", "virtualization"))
     ):
         findings.warn(("nodeGroups",), "there are no node groups")
     secrets = {group.machine.content["identityRef"]["name"] for group in groups if not group.has_vnodes}
-    if site.credentials_secret in secrets and not site.cloud and not site.settings.get("cloudCredentialsSecretName"):
+    if (
+        release.credentials_secret in secrets
+        and not release.cloud
+        and not release.settings.get("cloudCredentialsSecretName")
+    ):
         fix = "create it, or set clouds or cloudCredentialsSecretName"
-        findings.warn((), f"no credentials are given, so machines need the Secret {site.credentials_secret}; {fix}")
+        findings.warn((), f"no credentials are given, so machines need the Secret {release.credentials_secret}; {fix}")
 
 
 def _reading_order(problem: Problem) -> tuple[str, int]:

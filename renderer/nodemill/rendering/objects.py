@@ -23,40 +23,47 @@ def objects(fleet: Fleet, with_pinned: bool = False) -> Iterator[Map]:
 
     `with_pinned` adds our own account of each pinned template, for a comparison and never for a cluster.
     """
-    site = fleet.site
-    if not site.settings["enabled"]:
+    release = fleet.release
+    if not release.settings["enabled"]:
         return
-    if site.manages_machines:
+    if release.manages_machines:
         yield from _around_the_groups(fleet)
-    if site.settings["controller"]["enabled"] and (site.manages_machines or fleet.job_types):
+    if release.settings["controller"]["enabled"] and (release.manages_machines or fleet.job_types):
         yield from controller(fleet)
     if fleet.job_types:
-        yield from gpu_job_policy(site, fleet.job_types)
+        yield from gpu_job_policy(release, fleet.job_types)
     if fleet.hyperconverged is not None:
-        yield hyperconverged(site, fleet.hyperconverged)
-    setup = node_setup(site.node_setup)
+        yield hyperconverged(release, fleet.hyperconverged)
+    setup = node_setup(release.node_setup)
     for group in fleet.groups:
         if group.has_vnodes:
-            yield vnodes.allocation(site, group)
-            yield cloud_init_config_map(site, group, setup)
-            yield from vnodes.vnodes(site, group)
-            yield vnodes.vnode_group(site, group)
+            yield vnodes.allocation(release, group)
+            yield cloud_init_config_map(release, group, setup)
+            yield from vnodes.vnodes(release, group)
+            yield vnodes.vnode_group(release, group)
         else:
             if with_pinned or not group.machine.is_pinned:
-                yield machine_template(site, group)
+                yield machine_template(release, group)
             if with_pinned or not group.bootstrap.is_pinned:
-                yield bootstrap_template(site, group, setup)
-            yield machine_deployment(site, group)
+                yield bootstrap_template(release, group, setup)
+            yield machine_deployment(release, group)
             if group.settings["healthCheck"]["enabled"]:
-                yield health_check(site, group)
+                yield health_check(release, group)
 
 
 def _around_the_groups(fleet: Fleet) -> Iterator[Map]:
-    site = fleet.site
-    yield from secrets(site)
-    if site.reservations or site.settings["controller"]["enabled"] or any(group.has_vnodes for group in fleet.groups):
-        yield from vnode_policies(site)
-        yield vnodes.reserved_allocation(site)
-    in_use = {site.settings["controller"].get("defaultDriver"), *(group.settings["driver"] for group in fleet.groups)}
-    if "kwok" in in_use and site.settings["drivers"]["kwok"]["stages"]:
-        yield from kwok_stages(site.namespace, site.release)
+    release = fleet.release
+    yield from secrets(release)
+    if (
+        release.reservations
+        or release.settings["controller"]["enabled"]
+        or any(group.has_vnodes for group in fleet.groups)
+    ):
+        yield from vnode_policies(release)
+        yield vnodes.reserved_allocation(release)
+    in_use = {
+        release.settings["controller"].get("defaultDriver"),
+        *(group.settings["driver"] for group in fleet.groups),
+    }
+    if "kwok" in in_use and release.settings["drivers"]["kwok"]["stages"]:
+        yield from kwok_stages(release.namespace, release.name)

@@ -33,8 +33,8 @@ def located(problem: Problem, release: str) -> Problem:
 
 
 def _clashes(fleets: Sequence[Fleet]) -> Iterator[Problem]:
-    for namespace in dict.fromkeys(fleet.site.namespace for fleet in fleets):
-        neighbours = [fleet for fleet in fleets if fleet.site.namespace == namespace]
+    for namespace in dict.fromkeys(fleet.release.namespace for fleet in fleets):
+        neighbours = [fleet for fleet in fleets if fleet.release.namespace == namespace]
         yield from _shared_names(neighbours)
         yield from _shared_addresses(neighbours)
 
@@ -45,7 +45,7 @@ def _shared_names(fleets: list[Fleet]) -> Iterator[Problem]:
     for fleet in fleets:
         for group in fleet.groups:
             if (owner := owners.setdefault(group.object_name, fleet)) is not fleet:
-                both = f"the releases {owner.site.release} and {fleet.site.release} would both own the name"
+                both = f"the releases {owner.release.name} and {fleet.release.name} would both own the name"
                 yield fleet.values.problem(group.path, f"{both} {group.object_name}; rename one group")
 
 
@@ -54,11 +54,11 @@ def _shared_addresses(fleets: list[Fleet]) -> Iterator[Problem]:
     reserved: set[tuple[int, int]] = set()
     for fleet in fleets:
         # Releases often share their reservations through a base file, and those do not clash.
-        ranges = [entry for entry in fleet.site.reserved if (entry.ip_version, entry.first) not in reserved]
+        ranges = [entry for entry in fleet.release.reserved if (entry.ip_version, entry.first) not in reserved]
         reserved.update((entry.ip_version, entry.first) for entry in ranges)
         ranges += [entry for group in fleet.groups for entry in group.addresses]
         owners |= {
-            entry._replace(holder=f"{entry.holder} in the release {fleet.site.release}"): fleet for entry in ranges
+            entry._replace(holder=f"{entry.holder} in the release {fleet.release.name}"): fleet for entry in ranges
         }
     for earlier, later in overlaps(owners):
         yield owners[later].values.problem(later.path, message("overlap", later.holder, earlier.holder))

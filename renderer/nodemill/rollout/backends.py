@@ -60,9 +60,9 @@ class Backends:
                 problems += driver.check(own, seen)
         return list(dict.fromkeys(problems))
 
-    def doubts(self, targets: Sequence[Target]) -> list[str]:
+    def warnings(self, targets: Sequence[Target]) -> list[str]:
         running = [target for target in targets if target.desired]
-        return [doubt for target in running for doubt in self._drivers[target.desired[0].driver].doubts(target)]
+        return [warning for target in running for warning in self._drivers[target.desired[0].driver].warnings(target)]
 
     @contextmanager
     def lock(self) -> Iterator[None]:

@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
-from nodemill.rollout.engine import Standing, assess
+from nodemill.rollout.engine import Assessment, assess
 from nodemill.rollout.model import Demand, Machine, State, Target
 
 
 def demand(target: Target, machines: Sequence[Machine]) -> Demand:
-    standing = assess(target, machines)
-    creating = () if target.paused else tuple(standing.missing)
-    replacing = tuple(_predecessors(standing).values())
+    assessment = assess(target, machines)
+    creating = () if target.paused else tuple(assessment.missing)
+    replacing = tuple(_predecessors(assessment).values())
     most = len(target.desired) + min(target.max_surge, len(replacing))
     return Demand(target.desired, creating, replacing, max(most - len(machines), 0))
 
 
-def _predecessors(standing: Standing) -> dict[int, Machine]:
+def _predecessors(assessment: Assessment) -> dict[int, Machine]:
     """By slot, the machine that a new one replaces."""
-    slots = {desired.slot for desired in standing.missing}
-    going = standing.broken + standing.outdated
+    slots = {desired.slot for desired in assessment.missing}
+    going = assessment.broken + assessment.outdated
     return {item.key.slot: item for item in going if item.key.slot in slots and item.state != State.INCOMPLETE}

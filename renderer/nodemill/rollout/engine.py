@@ -34,7 +34,7 @@ Step = Create | Start | Delete | Sync
 
 
 @dataclass(frozen=True)
-class Standing:
+class Assessment:
     """A group's machines, by what is to become of them."""
 
     kept: dict[int, Machine]  # by slot
@@ -48,7 +48,7 @@ class Standing:
         return are_fine and not (self.outdated or self.broken or self.missing)
 
 
-def assess(target: Target, machines: Sequence[Machine]) -> Standing:
+def assess(target: Target, machines: Sequence[Machine]) -> Assessment:
     wanted = {desired.slot: desired.key for desired in target.desired}
     kept: dict[int, Machine] = {}
     outdated, broken = [], []
@@ -62,29 +62,31 @@ def assess(target: Target, machines: Sequence[Machine]) -> Standing:
             kept[slot] = machine
         else:
             outdated.append(machine)
-    return Standing(kept, outdated, broken, [desired for desired in target.desired if desired.slot not in kept])
+    return Assessment(kept, outdated, broken, [desired for desired in target.desired if desired.slot not in kept])
 
 
 def next_steps(target: Target, machines: Sequence[Machine]) -> list[Step]:
     """A step that is under way has to show in `machines` as starting or deleting. It may then be returned again."""
     if target.paused:
         return []
-    standing = assess(target, machines)
+    assessment = assess(target, machines)
     return [
-        *map(Delete, [*standing.broken, *_retirable(target, standing)]),
-        *(Start(machine) for machine in standing.kept.values() if machine.state == State.STOPPED),
-        *(Sync(machine) for machine in standing.kept.values() if machine.needs_sync),
-        *map(Create, _creatable(target, standing, machines)),
+        *map(Delete, [*assessment.broken, *_retirable(target, assessment)]),
+        *(Start(machine) for machine in assessment.kept.values() if machine.state == State.STOPPED),
+        *(Sync(machine) for machine in assessment.kept.values() if machine.needs_sync),
+        *map(Create, _creatable(target, assessment, machines)),
     ]
 
 
-def _retirable(target: Target, standing: Standing) -> list[Machine]:
+def _retirable(target: Target, assessment: Assessment) -> list[Machine]:
     """A new machine that is not ready yet earns no credit, which is what halts a bad rollout."""
     size = len(target.desired)
-    spare = len(standing.outdated) + sum(map(_is_ready, standing.kept.values())) - (size - target.max_unavailable)
-    in_order = sorted(standing.outdated, key=lambda machine: machine.created, reverse=target.delete_policy == "Newest")
+    spare = len(assessment.outdated) + sum(map(_is_ready, assessment.kept.values())) - (size - target.max_unavailable)
+    in_order = sorted(
+        assessment.outdated, key=lambda machine: machine.created, reverse=target.delete_policy == "Newest"
+    )
     # Those that are down anyway go first, so whenever a ready one goes, all that are left are ready.
-    in_order.sort(key=lambda item: (_is_ready(item), item.key.slot < size and item.key.slot not in standing.kept))
+    in_order.sort(key=lambda item: (_is_ready(item), item.key.slot < size and item.key.slot not in assessment.kept))
     if spare == 0 and not target.max_unavailable:
         # A machine that is rebuilt gives its name to its successor, so no surge can make room for it to go.
         current = {desired.key for desired in target.desired}
@@ -92,13 +94,13 @@ def _retirable(target: Target, standing: Standing) -> list[Machine]:
     return in_order[: max(spare, 0)]
 
 
-def _creatable(target: Target, standing: Standing, machines: Sequence[Machine]) -> list[Desired]:
+def _creatable(target: Target, assessment: Assessment, machines: Sequence[Machine]) -> list[Desired]:
     room = len(target.desired) + target.max_surge - len(machines)
     taken_slots = {machine.key.slot for machine in machines}
     taken_keys = {machine.key for machine in machines}
     possible = [
         desired
-        for desired in standing.missing
+        for desired in assessment.missing
         if desired.key not in taken_keys and (target.max_surge or desired.slot not in taken_slots)
     ]
     return sorted(possible, key=lambda desired: desired.slot in taken_slots)[: max(room, 0)]

@@ -107,9 +107,9 @@ class GroupRollout:
         """Returns whether a step was begun."""
         self._settle_unanswered(seen)
         machines = self._with_steps_under_way(seen)
-        standing = assess(self.target, machines)
-        self._watch([*standing.kept.values(), *standing.broken, *(item for item in machines if item.is_unhealthy)])
-        if self.target.name in self._outcome.halted or standing.is_settled:
+        assessment = assess(self.target, machines)
+        self._watch([*assessment.kept.values(), *assessment.broken, *(item for item in machines if item.is_unhealthy)])
+        if self.target.name in self._outcome.halted or assessment.is_settled:
             self.is_over = not self._under_way
             return False
 

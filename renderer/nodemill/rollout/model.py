@@ -193,7 +193,7 @@ class Driver(Protocol):
     def check(self, demands: Sequence[Demand], seen: Observation) -> list[str]:
         """Every reason why the demands cannot be met. Writes nothing."""
 
-    def doubts(self, target: Target) -> list[str]:
+    def warnings(self, target: Target) -> list[str]:
         """What looks wrong with a group that can be run nonetheless. Writes nothing."""
 
     def lock(self) -> AbstractContextManager[None]:

@@ -50,7 +50,9 @@ def explain(fleet: Fleet, group_name: str, key: str = "") -> list[Explanation]:
         names = ", ".join(group.name for group in fleet.groups) or "none"
         raise InputError(Problem(f"the release has no enabled node group {group_name!r}; it has {names}"))
     top_level = (*_FOR_EVERY_GROUP, *(("join",) if group.has_vnodes else ("apiVersions", "cloudCredentialsSecretName")))
-    effective = {name: fleet.site.settings[name] for name in top_level if name in fleet.site.settings} | group.settings
+    effective = {
+        name: fleet.release.settings[name] for name in top_level if name in fleet.release.settings
+    } | group.settings
     wanted = parse_key(key)
     for level in (group.path, _GROUP):  # as a plan spells it
         wanted = wanted[len(level) :] if wanted[: len(level)] == level else wanted
@@ -59,7 +61,7 @@ def explain(fleet: Fleet, group_name: str, key: str = "") -> list[Explanation]:
     if wanted and not rules_at(VALUES_SCHEMA, _schema_path(wanted)):
         raise InputError(Problem("there is no such key; leave it out to see them all", key=key))
     if wanted and wanted[0] not in (*effective, *known_keys(VALUES_SCHEMA, _GROUP), *_GROUP):
-        effective |= {str(wanted[0]): fleet.site.settings.get(str(wanted[0]))}
+        effective |= {str(wanted[0]): fleet.release.settings.get(str(wanted[0]))}
     paths = [path for path in _leaves(lookup(effective, wanted), wanted) if path != ("name",)]
     return [_explain(fleet, group, path, lookup(effective, path)) for path in paths]
 
@@ -118,14 +120,14 @@ def _public(value: Any, schema_path: KeyPath) -> Any:
 def _replaces(fleet: Fleet, group: NodeGroup, path: KeyPath) -> bool:
     """What the schema says, but for the cases that depend on the group."""
     settings = group.settings
-    is_plain_machine = group.has_vnodes and not fleet.site.settings["join"]["enabled"]
+    is_plain_machine = group.has_vnodes and not fleet.release.settings["join"]["enabled"]
     match path:
         case ("nodeLabels", str(label)) if label in group.labels.synced:
             return False
         case ("enabled",):
             return True  # it deletes them
         case ("registryAuth", *_):
-            return not fleet.site.registry_secret  # the first login does
+            return not fleet.release.registry_secret  # the first login does
         case ("capacity", *_):
             return group.driver == "kwok"
         case ("gpus", "resourceName"):

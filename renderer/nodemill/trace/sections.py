@@ -18,18 +18,18 @@ from nodemill.plan.inventory import GroupObjects
 _ALGORITHM_BY_LENGTH = {32: "xxh3", 64: "sha256"}
 
 
-class Part(NamedTuple):
+class Section(NamedTuple):
     """Machines are replaced when `identity` changes. `values` is None if the objects to read them from are missing."""
 
     identity: object
     values: Map | None
 
 
-def describe(group: GroupObjects) -> dict[str, Part]:
+def describe(group: GroupObjects) -> dict[str, Section]:
     return _vnodes(group) if group.has_vnodes else _cluster_api(group)
 
 
-def _cluster_api(group: GroupObjects) -> dict[str, Part]:
+def _cluster_api(group: GroupObjects) -> dict[str, Section]:
     """The identities are what Cluster API's own MachineTemplateUpToDate compares."""
     machine = lookup(group.root, MACHINE, {})
     template, bootstrap = group.part(openstack.KIND), group.part(kubeadm.KIND)
@@ -41,29 +41,29 @@ def _cluster_api(group: GroupObjects) -> dict[str, Part]:
         }
     )
     return {
-        "machineTemplate": Part(
+        "machineTemplate": Section(
             lookup(group.root, MACHINE_TEMPLATE_NAME),
             describe_machine(lookup(template, MACHINE, {})) if template else None,
         ),
-        "bootstrapTemplate": Part(
+        "bootstrapTemplate": Section(
             lookup(group.root, BOOTSTRAP_TEMPLATE_NAME, lookup(machine, ("bootstrap", "dataSecretName"))),
             _with_marks(describe_kubeadm(lookup(bootstrap, MACHINE, {})), bootstrap, group) if bootstrap else None,
         ),
-        "placement": Part(placement, placement),
-        "group": Part(None, {**describe_deployment(group), "apiVersions": compact(versions)}),
+        "placement": Section(placement, placement),
+        "group": Section(None, {**describe_deployment(group), "apiVersions": compact(versions)}),
     }
 
 
-def _vnodes(group: GroupObjects) -> dict[str, Part]:
+def _vnodes(group: GroupObjects) -> dict[str, Section]:
     config = group.part("ConfigMap")
     hardware = describe_hardware(group.root["spec"]["template"])
     return {
-        "machine": Part(hardware, hardware),
-        "cloudInit": Part(
+        "machine": Section(hardware, hardware),
+        "cloudInit": Section(
             lookup(group.root, CLOUD_INIT_NAME),
             _with_marks(describe_cloud_init(config.get("data", {})), config, group) if config else None,
         ),
-        "group": Part(None, describe_vnode_group(group)),
+        "group": Section(None, describe_vnode_group(group)),
     }
 
 

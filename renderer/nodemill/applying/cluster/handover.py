@@ -3,7 +3,7 @@
 from http import HTTPStatus
 
 from nodemill.applying.cluster.fields import disowned
-from nodemill.applying.cluster.survey import CLUSTER_API_KINDS
+from nodemill.applying.cluster.live_objects import CLUSTER_API_KINDS
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
@@ -33,12 +33,12 @@ def running_objects(client: Client, namespace: str) -> list[Map]:
 
 def take_over(client: Client, fleet: Fleet) -> list[str]:
     """Changes no machine, and can be run again. Gives the names of the Helm releases that had the objects."""
-    site, rendered = fleet.site, {Identity.of(item): item for item in objects(fleet)}
+    release, rendered = fleet.release, {Identity.of(item): item for item in objects(fleet)}
     everything = [(client.api_of(item), Identity.of(item)) for item in objects(fleet, with_pinned=True)]
     found = [(api, live) for api, identity in everything if (live := api.get(identity.name))]
-    if any(annotations_of(live).get(_HELM_RELEASE) == site.release != release_of(live) for _, live in found):
+    if any(annotations_of(live).get(_HELM_RELEASE) == release.name != release_of(live) for _, live in found):
         fix = "swapping that release's chart would delete all else in it, so give nodemill a release of another name"
-        raise InputError(Problem(f"the groups are in the Helm release {site.release}; {fix}"))
+        raise InputError(Problem(f"the groups are in the Helm release {release.name}; {fix}"))
     for api, live in found:
         ours = rendered.get(Identity.of(live))
         # Helm 3 writes nothing to a custom resource that it installs over, so what we render has to be there already.
@@ -46,7 +46,7 @@ def take_over(client: Client, fleet: Fleet) -> list[str]:
         api.patch(live["metadata"]["name"], changes, manager=f"{MANAGER}-adopt")
         if ours:
             _release_fields(api, ours)
-    return sorted({name for _, live in found if (name := _former_release(live, site.release))})
+    return sorted({name for _, live in found if (name := _former_release(live, release.name))})
 
 
 def _former_release(live: Map, release: str) -> str:
@@ -55,16 +55,16 @@ def _former_release(live: Map, release: str) -> str:
 
 
 def _marks(fleet: Fleet, live: Map, ours: Map | None) -> Map:
-    site = fleet.site
+    release = fleet.release
     labels: Map = {label: None for label in labels_of(live) if label.startswith(_TRACKING)}
     annotations: Map = {key: None for key in annotations_of(live) if key.startswith(_TRACKING)}
-    labels |= {RELEASE_LABEL: site.release}
-    annotations |= {**KEPT, _ADOPTED_FROM: _former_release(live, site.release)}
+    labels |= {RELEASE_LABEL: release.name}
+    annotations |= {**KEPT, _ADOPTED_FROM: _former_release(live, release.name)}
     if ours:  # with what Helm asks of an object that it is to install over
         labels |= {**labels_of(ours), "app.kubernetes.io/managed-by": "Helm"}
         annotations |= annotations_of(ours) | {
-            _HELM_RELEASE: site.release,
-            "meta.helm.sh/release-namespace": site.namespace,
+            _HELM_RELEASE: release.name,
+            "meta.helm.sh/release-namespace": release.namespace,
         }
     return {"labels": labels, "annotations": annotations}
 

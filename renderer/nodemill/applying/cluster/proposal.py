@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from nodemill.applying.cluster import preflight
 from nodemill.applying.cluster.fields import REPLICAS, Change, change_of
+from nodemill.applying.cluster.live_objects import LiveObjects, Scope, is_ours, read_live_objects
 from nodemill.applying.cluster.prune import unneeded
-from nodemill.applying.cluster.survey import Scope, Survey, is_ours, survey
 from nodemill.applying.cluster.writes import crd_changes
 from nodemill.applying.model import REMOVED_GROUP_NOTE, Intent
 from nodemill.common.checksums import canonical_json, fingerprint
@@ -44,7 +44,7 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
     """`fleet` has the groups to write."""
     rendered = [] if intent.destroy else scope.objects(fleet)
     new_crds = _needed_crds(client, rendered)
-    seen = survey(client, fleet.site, rendered, scope)
+    seen = read_live_objects(client, fleet.release, rendered, scope)
     changes = list(filter(None, (change_of(item, seen.found.get(Identity.of(item))) for item in rendered)))
     doomed, still_needed = _deletions(client, seen, rendered, intent)
 
@@ -62,7 +62,7 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
         groups=tuple(groups),
         objects=(
             *(item for item in plan.objects if item.after and scope.covers(item.after[0]) and not intent.destroy),
-            *(ObjectPlan(fleet.site.release, *Identity.of(item), action) for item, action in others),
+            *(ObjectPlan(fleet.release.name, *Identity.of(item), action) for item, action in others),
         ),
         warnings=(*plan.warnings, *warnings),
         errors=(*plan.errors, *errors),
@@ -80,7 +80,7 @@ def _needed_crds(client: Client, rendered: list[Map]) -> list[Change]:
     return changes
 
 
-def _deletions(client: Client, seen: Survey, rendered: list[Map], intent: Intent) -> tuple[list[Map], list[Map]]:
+def _deletions(client: Client, seen: LiveObjects, rendered: list[Map], intent: Intent) -> tuple[list[Map], list[Map]]:
     """What can go now, and what has to wait for machines."""
     wanted = set(map(Identity.of, rendered))
     left = [
@@ -99,7 +99,7 @@ def _deletions(client: Client, seen: Survey, rendered: list[Map], intent: Intent
     are_vnodes_leaving = any(
         _vnode_group(live) not in wanted for live in left if live["kind"] in ("VNode", "VNodeGroup")
     )
-    free = [] if are_vnodes_leaving else unneeded(client, seen.site.namespace, rest, rendered)
+    free = [] if are_vnodes_leaving else unneeded(client, seen.release.namespace, rest, rendered)
     gone = set(map(Identity.of, free))
     return [*first, *free], [live for live in rest if Identity.of(live) not in gone]
 
@@ -108,12 +108,12 @@ def _vnode_group(live: Map) -> Identity:
     return Identity(live["metadata"]["namespace"], "VNodeGroup", labels_of(live).get(GROUP_LABEL, ""))
 
 
-def _is_left_to_the_controller(live: Map, seen: Survey) -> bool:
+def _is_left_to_the_controller(live: Map, seen: LiveObjects) -> bool:
     """It retires a group's VNodes itself, within the budget."""
     return live["kind"] == "VNode" and "finalizers" in live["metadata"] and _vnode_group(live) in seen.found
 
 
-def _base(seen: Survey, rendered: list[Map], changes: list[Change]) -> Base:
+def _base(seen: LiveObjects, rendered: list[Map], changes: list[Change]) -> Base:
     """The live objects. One that would not change stands there as we render it, without the server's additions."""
     wanted = {Identity.of(item): item for item in rendered}
     relevant = seen.ours | {identity: seen.found[identity] for identity in wanted if identity in seen.found}
@@ -142,20 +142,20 @@ def _as_live(group: GroupPlan, intent: Intent) -> GroupPlan:
     return replace(group, notes=() if intent.prune else (REMOVED_GROUP_NOTE,))
 
 
-def _objections(client: Client, fleet: Fleet, seen: Survey, rendered: list[Map]) -> tuple[list[str], list[str]]:
+def _objections(client: Client, fleet: Fleet, seen: LiveObjects, rendered: list[Map]) -> tuple[list[str], list[str]]:
     """Errors, and warnings."""
     groups = [group for group in fleet.groups if not group.has_vnodes]
     errors = [*preflight.ownership_problems(seen, rendered), *preflight.missing_pins(seen, groups)]
     if not groups:
         return errors, []
-    if version := preflight.control_plane_version(client, fleet.site):
+    if version := preflight.control_plane_version(client, fleet.release):
         return [*errors, *preflight.newer_workers(seen, groups, version)], []
-    return errors, [f"The control plane of {fleet.site.cluster} shows no version, so the workers' is not checked."]
+    return errors, [f"The control plane of {fleet.release.cluster} shows no version, so the workers' is not checked."]
 
 
-def _drift(changes: list[Change], seen: Survey) -> Iterator[str]:
+def _drift(changes: list[Change], seen: LiveObjects) -> Iterator[str]:
     for change in changes:
-        if change.drift and is_ours(seen.site, change.live or {}):
+        if change.drift and is_ours(seen.release, change.live or {}):
             fields = ", ".join(
                 f"{format_key(path)} (set by {', '.join(names)})" for path, names in change.drift.items()
             )

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from nodemill.applying.cluster.live_objects import Scope, read_live_objects
 from nodemill.applying.cluster.proposal import Proposal, propose
 from nodemill.applying.cluster.status import machine_statuses
-from nodemill.applying.cluster.survey import Scope, survey
 from nodemill.applying.cluster.waiting import wait_for
 from nodemill.applying.cluster.writes import Writer, delete_all
 from nodemill.applying.model import Intent, MachineStatus, Result
@@ -67,15 +67,17 @@ class ClusterRelease:
         return Result(f"{created} objects created, {len(shown.changes) - created} updated, {deleted} deleted", halted)
 
     def status(self) -> list[MachineStatus]:
-        site, rendered = self.fleet.site, self._scope.objects(self._chosen)
-        seen = survey(self._client, site, rendered, self._scope)
+        release, rendered = self.fleet.release, self._scope.objects(self._chosen)
+        seen = read_live_objects(self._client, release, rendered, self._scope)
         self._shown = replace(self._shown, group_names=seen.group_names)
         live = {
             identity: group
             for identity, group in take_inventory(seen.ours.values()).groups.items()
             if self._intent.chooses(group.name, identity.name)
         }
-        return list(machine_statuses(self._client, site.namespace, site.release, live, take_inventory(rendered).groups))
+        return list(
+            machine_statuses(self._client, release.namespace, release.name, live, take_inventory(rendered).groups)
+        )
 
     def _writer(self) -> Writer:
         return Writer(self._client, self._shown.changes, self._intent.force_conflicts)
@@ -89,17 +91,17 @@ class ClusterRelease:
 
     def _rebuilding(self, name: str) -> Proposal:
         """Whichever controller runs the machine makes another when its object is deleted."""
-        site, machines = self.fleet.site, self.status()
+        release, machines = self.fleet.release, self.status()
         machine = next((machine for machine in machines if machine.name == name), None)
         kind = "Machine" if machine and machine.driver == "clusterapi" else "VNode"
-        if machine is None or (live := self._client.api(kind, site.namespace).get(name)) is None:
+        if machine is None or (live := self._client.api(kind, release.namespace).get(name)) is None:
             raise InputError(Problem(f"the release has no machine {name}; nodemill status lists them"))
         if any(group.name == machine.group for group in self._shown.plan.changed_groups):
             raise InputError(Problem(f"the group of {name} does not match the values; apply first"))
         others = [item for item in machines if item.group == machine.group and item is not machine]
         plan = GroupPlan(
-            release=site.release,
-            namespace=site.namespace,
+            release=release.name,
+            namespace=release.namespace,
             name=machine.group,
             driver=machine.driver,
             action=Action.REPLACE,

@@ -7,7 +7,7 @@ from dataclasses import replace
 from nodemill.common.wording import some
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines
 from nodemill.rollout.demand import _predecessors
-from nodemill.rollout.engine import Standing, assess
+from nodemill.rollout.engine import Assessment, assess
 from nodemill.rollout.model import Desired, Machine, Owner, State, Target
 from nodemill.trace.causes import Origin, cause
 
@@ -16,26 +16,26 @@ LEFT_BY_INTERRUPTION = (State.INCOMPLETE, State.DELETING)
 
 def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: Origin | None) -> GroupPlan:
     """`origin` is None for a group that is to go."""
-    standing = assess(target, machines)
-    predecessors = _predecessors(standing)
-    going = [machine for machine in standing.outdated + standing.broken if machine.state != State.INCOMPLETE]
-    counts = Machines(len(standing.missing) - len(predecessors), len(predecessors), len(going) - len(predecessors))
+    assessment = assess(target, machines)
+    predecessors = _predecessors(assessment)
+    going = [machine for machine in assessment.outdated + assessment.broken if machine.state != State.INCOMPLETE]
+    counts = Machines(len(assessment.missing) - len(predecessors), len(predecessors), len(going) - len(predecessors))
     ready = sum(machine.state == State.READY for machine in machines)
-    untouched = sum(machine.state == State.READY for machine in standing.kept.values())
+    untouched = sum(machine.state == State.READY for machine in assessment.kept.values())
     size, retained = len(target.desired), target.desired[0].retained_disks if target.desired else frozenset()
     plan = GroupPlan(
         release=owner.release,
         namespace=owner.namespace,
         name=origin.group.name if origin else target.name,
         driver=origin.group.driver if origin else machines[0].driver,
-        action=_action(standing, counts, bool(machines), origin is not None),
+        action=_action(assessment, counts, bool(machines), origin is not None),
         machines=counts,
         min_available=max(untouched, min(ready, size - target.max_unavailable)),
         max_existing=max(len(machines), size + min(target.max_surge, counts.replace)),
         at_a_time=min(target.max_unavailable + target.max_surge, counts.replace),
         causes=tuple(_causes(target, predecessors, counts, origin)),
         destroyed_disks=tuple(sorted({disk for machine in going for disk in machine.data_disks} - retained)),
-        notes=tuple(_notes(standing)),
+        notes=tuple(_notes(assessment)),
     )
     if target.paused and plan.action != Action.NONE:
         note = "The group is paused, so its machines are left alone, although they do not match."
@@ -53,14 +53,14 @@ def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: 
     return plan
 
 
-def _action(standing: Standing, counts: Machines, exists: bool, stays: bool) -> Action:
+def _action(assessment: Assessment, counts: Machines, exists: bool, stays: bool) -> Action:
     if not stays:
         return Action.DELETE
     if counts.replace:
         return Action.REPLACE
     if counts.create or counts.delete:
         return Action.SCALE if exists else Action.CREATE
-    return Action.NONE if standing.is_settled else Action.UPDATE
+    return Action.NONE if assessment.is_settled else Action.UPDATE
 
 
 def _causes(
@@ -95,11 +95,11 @@ def _changes(machine: Machine, desired: Desired, origin: Origin) -> Iterator[Cau
             yield cause((key,), before.get(key), after.get(key), True, None, origin)
 
 
-def _notes(standing: Standing) -> Iterator[str]:
+def _notes(assessment: Assessment) -> Iterator[str]:
     for state, note in ((State.STOPPED, "Starts the stopped"), (State.STARTING, "Waits for")):
-        if names := [machine.name for machine in standing.kept.values() if machine.state == state]:
+        if names := [machine.name for machine in assessment.kept.values() if machine.state == state]:
             yield f"{note} {some(names)}."
-    if any(machine.needs_sync for machine in standing.kept.values()):
+    if any(machine.needs_sync for machine in assessment.kept.values()):
         yield "Updates its Nodes' labels, and takes back any cordon of an interrupted drain."
-    if any(machine.state in LEFT_BY_INTERRUPTION for machine in standing.broken):
+    if any(machine.state in LEFT_BY_INTERRUPTION for machine in assessment.broken):
         yield "Removes what an interrupted run has left."

@@ -33,7 +33,7 @@ class _Proposal:
 class DirectRelease:
     def __init__(self, fleet: Fleet, backends: Backends, intent: Intent) -> None:
         self.fleet, self._backends, self._intent = fleet, backends, intent
-        self._owner = Owner(fleet.site.namespace, fleet.site.release)
+        self._owner = Owner(fleet.release.namespace, fleet.release.name)
         self._groups = {group.object_name: group for group in fleet.groups if group.has_vnodes}
         chosen = [name for name in self._groups if self._is_chosen(name) and not intent.destroy]
         self._wanted = {name: target_of(fleet, self._groups[name]) for name in chosen}
@@ -50,7 +50,7 @@ class DirectRelease:
         disks = self._unwanted_disks(seen, targets, by_group)
         doomed = disks if self._intent.delete_retained else []
         warnings = [f"{plan.name}: {note}" for plan in plans if plan.action == Action.NONE for note in plan.notes]
-        warnings += self._backends.doubts(targets)
+        warnings += self._backends.warnings(targets)
         if disks and not doomed:
             warnings.append(f"The retained disks {', '.join(map(str, disks))} stay; --delete-retained removes them.")
         if clears_a_lock := not (targets or doomed) and self._backends.has_stale_lock():
@@ -112,7 +112,7 @@ class DirectRelease:
 
     def _short_name(self, object_name: str) -> str:
         group = self._groups.get(object_name)
-        return group.name if group else object_name.removeprefix(f"{self.fleet.site.cluster}-")
+        return group.name if group else object_name.removeprefix(f"{self.fleet.release.cluster}-")
 
     def _is_chosen(self, object_name: str) -> bool:
         return self._intent.chooses(object_name, self._short_name(object_name))
@@ -142,8 +142,8 @@ class DirectRelease:
         target = replace(
             target, rebuild=frozenset([machine.id]), on_delete=True, max_unavailable=unavailable, max_surge=0
         )
-        standing = assess(target, [item for item in machines if item.key.group == target.name])
-        if standing.outdated + standing.broken != [machine] or len(standing.missing) != 1:
+        assessment = assess(target, [item for item in machines if item.key.group == target.name])
+        if assessment.outdated + assessment.broken != [machine] or len(assessment.missing) != 1:
             raise InputError(Problem(f"the group of {name} has other machines to create or delete; apply first"))
         return target
 
@@ -186,9 +186,11 @@ def _fingerprint(targets: list[Target], by_group: dict[str, list[Machine]], disk
     """Covers what would be created and deleted. A machine that came up, or finished going, changes neither."""
     changes = [disk.id for disk in disks]
     for target in targets:
-        standing = assess(target, by_group[target.name])
-        changes += [desired.name for desired in standing.missing]
+        assessment = assess(target, by_group[target.name])
+        changes += [desired.name for desired in assessment.missing]
         changes += [
-            machine.id for machine in standing.outdated + standing.broken if machine.state not in LEFT_BY_INTERRUPTION
+            machine.id
+            for machine in assessment.outdated + assessment.broken
+            if machine.state not in LEFT_BY_INTERRUPTION
         ]
     return fingerprint("\n".join(sorted(changes)).encode())

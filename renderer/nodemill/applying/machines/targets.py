@@ -27,7 +27,7 @@ _STARTUP_SECONDS = 1800  # for a group with no health check to say
 
 def target_of(fleet: Fleet, group: NodeGroup) -> Target:
     """Without a cluster, only the release's own Secrets can be had."""
-    available = {item["metadata"]["name"]: item["data"] for item in secrets(fleet.site)}
+    available = {item["metadata"]["name"]: item["data"] for item in secrets(fleet.release)}
 
     def read_secret(name: str, key: str) -> str:
         if (encoded := lookup(available, (name, key))) is None:
@@ -35,8 +35,8 @@ def target_of(fleet: Fleet, group: NodeGroup) -> Target:
             raise InputError(Problem(message, fleet.values.source(group.path)))
         return str(encoded)
 
-    cloud_init = cloud_init_config_map(fleet.site, group, node_setup(fleet.site.node_setup))["data"]
-    spec = vnode_group(fleet.site, group)["spec"]
+    cloud_init = cloud_init_config_map(fleet.release, group, node_setup(fleet.release.node_setup))["data"]
+    spec = vnode_group(fleet.release, group)["spec"]
     target = target_from(group.object_name, spec, cloud_init, read_secret, group.bootstrap.content)
     return replace(target, ready_seconds=seconds(group.settings["healthCheck"]["spec"]["nodeStartupTimeout"]) or None)
 

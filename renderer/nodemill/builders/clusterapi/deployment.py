@@ -9,7 +9,7 @@ from nodemill.common.memo import shared
 from nodemill.common.merging import compact, text_map
 from nodemill.common.text import as_text
 from nodemill.common.trees import Map
-from nodemill.groups.model import NodeGroup, Site
+from nodemill.groups.model import NodeGroup, ReleaseSettings
 
 API_GROUP = "cluster.x-k8s.io"
 KIND = "MachineDeployment"
@@ -17,22 +17,22 @@ KIND = "MachineDeployment"
 TIMEOUTS = ("nodeDrainTimeout", "nodeVolumeDetachTimeout", "nodeDeletionTimeout")
 
 
-def machine_deployment(site: Site, group: NodeGroup) -> Map:
-    version = site.settings["apiVersions"]["clusterAPI"]
-    selector = machine_selector(site, group)
+def machine_deployment(release: ReleaseSettings, group: NodeGroup) -> Map:
+    version = release.settings["apiVersions"]["clusterAPI"]
+    selector = machine_selector(release, group)
     labels = text_map(group.pins.get("templateLabels")) | group.labels.synced | selector
     machine = {
-        "clusterName": site.cluster,
+        "clusterName": release.cluster,
         "version": f"v{group.version}",
         "failureDomain": as_text(group.settings.get("failureDomain")),
         "bootstrap": {
-            "configRef": _reference(site, kubeadm.API_GROUP, "clusterAPI", kubeadm.KIND, group.bootstrap.name)
+            "configRef": _reference(release, kubeadm.API_GROUP, "clusterAPI", kubeadm.KIND, group.bootstrap.name)
         },
-        "infrastructureRef": _reference(site, openstack.API_GROUP, "openstack", openstack.KIND, group.machine.name),
+        "infrastructureRef": _reference(release, openstack.API_GROUP, "openstack", openstack.KIND, group.machine.name),
         **_timeouts(group.settings, version),
     }
     spec = {
-        "clusterName": site.cluster,
+        "clusterName": release.cluster,
         # With a count here, every sync would undo the autoscaler's work.
         "replicas": None if group.size.autoscaled else group.size.maximum,
         "paused": group.settings["paused"] or None,
@@ -44,14 +44,14 @@ def machine_deployment(site: Site, group: NodeGroup) -> Map:
         "apiVersion": f"{API_GROUP}/{version}",
         "kind": KIND,
         "metadata": group_metadata(
-            site, group, protection(group) | pinned_templates(group) | autoscaler_annotations(group)
+            release, group, protection(group) | pinned_templates(group) | autoscaler_annotations(group)
         ),
         "spec": compact(spec),
     }
 
 
-def _reference(site: Site, api_group: str, api: str, kind: str, name: str) -> Map:
-    versions = site.settings["apiVersions"]
+def _reference(release: ReleaseSettings, api_group: str, api: str, kind: str, name: str) -> Map:
+    versions = release.settings["apiVersions"]
     if versions["clusterAPI"] == "v1beta1":
         return {"apiVersion": f"{api_group}/{versions[api]}", "kind": kind, "name": name}
     return {"apiGroup": api_group, "kind": kind, "name": name}

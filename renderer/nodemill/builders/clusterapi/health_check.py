@@ -7,19 +7,23 @@ from nodemill.common.durations import seconds, spelled
 from nodemill.common.memo import shared
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map
-from nodemill.groups.model import NodeGroup, Site
+from nodemill.groups.model import NodeGroup, ReleaseSettings
 
 
-def health_check(site: Site, group: NodeGroup) -> Map:
-    version = site.settings["apiVersions"]["clusterAPI"]
+def health_check(release: ReleaseSettings, group: NodeGroup) -> Map:
+    version = release.settings["apiVersions"]["clusterAPI"]
     given = group.settings["healthCheck"]["spec"]
     checks = _v1beta1(given) if version == "v1beta1" else _v1beta2(given)
     name = group.pins.get("machineHealthCheck") or group.object_name
     return {
         "apiVersion": f"{API_GROUP}/{version}",
         "kind": "MachineHealthCheck",
-        "metadata": metadata(site, name, group_labels(site, group), {}),
-        "spec": {"clusterName": site.cluster, "selector": {"matchLabels": machine_selector(site, group)}, **checks},
+        "metadata": metadata(release, name, group_labels(release, group), {}),
+        "spec": {
+            "clusterName": release.cluster,
+            "selector": {"matchLabels": machine_selector(release, group)},
+            **checks,
+        },
     }
 
 

@@ -23,13 +23,13 @@ def resolve(draft: Draft) -> NodeGroup:
     check_bootstrap(draft, inputs)
     _warn_of_bare_keys(draft, inputs)
     pins = draft.settings.get("pinnedNames", {})
-    machine = names.template(draft.site, draft.name, spec, covered={"template": {"spec": spec}})
-    bootstrap = names.template(draft.site, draft.name, inputs, covered=without_secrets(inputs))
+    machine = names.template(draft.release, draft.name, spec, covered={"template": {"spec": spec}})
+    bootstrap = names.template(draft.release, draft.name, inputs, covered=without_secrets(inputs))
     return NodeGroup(
         name=draft.name,
         path=draft.path,
         settings=draft.settings,
-        object_name=pins.get("machineDeployment") or shorten(f"{draft.site.cluster}-{draft.name}"),
+        object_name=pins.get("machineDeployment") or shorten(f"{draft.release.cluster}-{draft.name}"),
         version=version,
         size=size,
         labels=labels,

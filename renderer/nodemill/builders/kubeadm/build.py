@@ -8,15 +8,15 @@ from nodemill.common.durations import seconds
 from nodemill.common.merging import compact, sorted_set
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.labels import NODE_REGISTRATION, kubelet_args
-from nodemill.groups.model import NodeGroup, Site
+from nodemill.groups.model import NodeGroup, ReleaseSettings
 
 API_GROUP = "bootstrap.cluster.x-k8s.io"
 KIND = "KubeadmConfigTemplate"
 DEFAULT_NODE_NAME = lookup(DEFAULTS, ("nodeGroupDefaults", *NODE_REGISTRATION, "name"))
 
 
-def bootstrap_template(site: Site, group: NodeGroup, setup: NodeSetup) -> Map:
-    version = site.settings["apiVersions"]["clusterAPI"]
+def bootstrap_template(release: ReleaseSettings, group: NodeGroup, setup: NodeSetup) -> Map:
+    version = release.settings["apiVersions"]["clusterAPI"]
     inputs = group.bootstrap.content
     spec = _kubeadm_spec(inputs, setup)
     if version == "v1beta2":
@@ -24,7 +24,7 @@ def bootstrap_template(site: Site, group: NodeGroup, setup: NodeSetup) -> Map:
     return {
         "apiVersion": f"{API_GROUP}/{version}",
         "kind": KIND,
-        "metadata": template_metadata(site, group, group.bootstrap),
+        "metadata": template_metadata(release, group, group.bootstrap),
         "spec": {"template": {"spec": spec}},
     }
 

@@ -19,7 +19,7 @@ _DISCOVERY = ("joinConfiguration", "discovery")
 
 def bootstrap_inputs(draft: Draft, labels: Labels) -> Map:
     inputs = {
-        **draft.site.node_setup,
+        **draft.release.node_setup,
         "kubeadmConfigSpec": _kubeadm_spec(draft),
         "nodeLabels": labels.kubelet,
         "nodeTaints": node_taints(draft),
@@ -49,7 +49,7 @@ def generated_paths(node_setup: Map) -> list[str]:
 
 
 def _kubeadm_spec(draft: Draft) -> Map:
-    given, distro = draft.settings["kubeadmConfigSpec"], draft.site.settings["osDistro"]
+    given, distro = draft.settings["kubeadmConfigSpec"], draft.release.settings["osDistro"]
     spec = _in_one_spelling(given, distro)
     if distro == "flatcar" and given.get("format") == "cloud-config":
         draft.refuse("needsIgnition", (*_SPEC, "format"), "osDistro flatcar")
@@ -80,7 +80,7 @@ def tidy(given: Map, kubelet_args: Map | None) -> Map:
 
 def _check_files_and_users(draft: Draft, spec: Map) -> None:
     """Cluster API checks these only when it creates a machine, long after the merge."""
-    taken = set(generated_paths(draft.site.node_setup)) if "files" in spec else set()
+    taken = set(generated_paths(draft.release.node_setup)) if "files" in spec else set()
     for index, file in enumerate(spec.get("files", ())):
         if file["path"] in taken:
             draft.refuse("repeatedFile", (*_SPEC, "files", index), file["path"])

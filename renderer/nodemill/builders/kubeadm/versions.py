@@ -11,7 +11,7 @@ def check_bootstrap(draft: Draft, inputs: Map) -> None:
     def refuse(key: KeyPath, what: str) -> None:
         draft.refuse("unconvertible", key, what, "Cluster API v1beta2")
 
-    if draft.site.settings["apiVersions"]["clusterAPI"] != "v1beta2":
+    if draft.release.settings["apiVersions"]["clusterAPI"] != "v1beta2":
         return
     if "useExperimentalRetryJoin" in inputs.get("kubeadmConfigSpec", ()):
         refuse(("kubeadmConfigSpec", "useExperimentalRetryJoin"), "useExperimentalRetryJoin")

@@ -5,15 +5,15 @@ from nodemill.builders.openstack.ports import count_network_ports
 from nodemill.common.assets import TABLES
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
-from nodemill.groups.model import NodeGroup, Site
+from nodemill.groups.model import NodeGroup, ReleaseSettings
 from nodemill.objects.vnodes import binding_profile
 
 API_GROUP = "infrastructure.cluster.x-k8s.io"
 KIND = "OpenStackMachineTemplate"
 
 
-def machine_template(site: Site, group: NodeGroup) -> Map:
-    version = site.settings["apiVersions"]["openstack"]
+def machine_template(release: ReleaseSettings, group: NodeGroup) -> Map:
+    version = release.settings["apiVersions"]["openstack"]
     spec = group.machine.content
     if version == "v1alpha6":
         spec = _to_v1alpha6(spec, count_network_ports(group.settings))
@@ -22,7 +22,7 @@ def machine_template(site: Site, group: NodeGroup) -> Map:
     return {
         "apiVersion": f"{API_GROUP}/{version}",
         "kind": KIND,
-        "metadata": template_metadata(site, group, group.machine),
+        "metadata": template_metadata(release, group, group.machine),
         "spec": {"template": {"spec": spec}},
     }
 

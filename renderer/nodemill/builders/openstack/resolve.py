@@ -18,7 +18,8 @@ def machine_spec(draft: Draft, version: str) -> Map:
     devices = _block_devices(draft, has_root_volume=bool(root_volume))
     metadata = text_map(settings.get("machineMetadata"))
     derived = {
-        "identityRef": {"name": draft.site.credentials_secret, "cloudName": CLOUD_NAME} | extra.get("identityRef", {}),
+        "identityRef": {"name": draft.release.credentials_secret, "cloudName": CLOUD_NAME}
+        | extra.get("identityRef", {}),
         "flavor": _flavor(draft, extra),
         "image": _image(draft, extra, version),
         "sshKeyName": as_text(settings.get("machineSSHKeyName")),

@@ -7,7 +7,7 @@ from nodemill.groups.findings import Draft
 
 
 def check_machine(draft: Draft, spec: Map) -> None:
-    api_version = draft.site.settings["apiVersions"]["openstack"]
+    api_version = draft.release.settings["apiVersions"]["openstack"]
 
     def refuse(key: KeyPath, what: str) -> None:
         draft.refuse("unconvertible", key, what, f"OpenStack {api_version}")

@@ -9,15 +9,15 @@ from nodemill.common.text import as_text
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.findings import Findings
 from nodemill.groups.labels import selector_of, tolerations_of
-from nodemill.groups.model import NodeGroup, Site
+from nodemill.groups.model import NodeGroup, ReleaseSettings
 from nodemill.objects.vnodes import cpu_count
 
 _MOST = 2**31 - 1
 
 
-def job_types(site: Site, groups: Sequence[NodeGroup], findings: Findings) -> Map:
+def job_types(release: ReleaseSettings, groups: Sequence[NodeGroup], findings: Findings) -> Map:
     by_name, types = {group.name: group for group in groups}, {}
-    for name, given in sorted(lookup(site.settings, ("gpuJobs", "types"), {}).items()):
+    for name, given in sorted(lookup(release.settings, ("gpuJobs", "types"), {}).items()):
         path = ("gpuJobs", "types", name, "nodeGroup")
         if (group := by_name.get(given["nodeGroup"])) is None:
             findings.refuse("unknownJobGroup", path, name, given["nodeGroup"])
@@ -25,9 +25,9 @@ def job_types(site: Site, groups: Sequence[NodeGroup], findings: Findings) -> Ma
             findings.refuse("unknownJobCapacity", path, name, group.name)
         else:
             pod = {"image": given["image"], "command": given.get("command"), "tolerations": tolerations_of(group)}
-            own = {"nodeSelector": selector_of(site, group), "resourceName": group.settings["gpus"]["resourceName"]}
+            own = {"nodeSelector": selector_of(release, group), "resourceName": group.settings["gpus"]["resourceName"]}
             types[name] = {**compact(pod), **own, "most": most}
-    if types and not site.settings["controller"]["enabled"]:
+    if types and not release.settings["controller"]["enabled"]:
         findings.warn(("gpuJobs",), "only the controller runs GpuJobs; set controller.enabled")
     return types
 

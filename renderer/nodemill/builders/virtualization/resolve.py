@@ -9,7 +9,7 @@ from nodemill.common.trees import Map, lookup
 from nodemill.groups.findings import Findings
 from nodemill.groups.gpus import card_of
 from nodemill.groups.labels import selector_of, tolerations_of
-from nodemill.groups.model import NodeGroup, Site
+from nodemill.groups.model import NodeGroup, ReleaseSettings
 
 _SPEC = ("virtualization", "spec")
 _SPELLINGS = ("mediatedDeviceTypes", "mediatedDevicesTypes")
@@ -17,8 +17,8 @@ _SELECTORS = {"mediatedDevices": "mdevNameSelector", "pciHostDevices": "pciDevic
 _SHORTEST_CERTIFICATE_SECONDS = 600
 
 
-def hyperconverged_spec(site: Site, groups: Sequence[NodeGroup], findings: Findings) -> Map | None:
-    settings = site.settings["virtualization"]
+def hyperconverged_spec(release: ReleaseSettings, groups: Sequence[NodeGroup], findings: Findings) -> Map | None:
+    settings = release.settings["virtualization"]
     if not settings["enabled"]:
         return None
     spec = settings.get("spec", {})
@@ -38,7 +38,7 @@ def hyperconverged_spec(site: Site, groups: Sequence[NodeGroup], findings: Findi
     derived = {
         "permittedHostDevices": _permitted(spec.get("permittedHostDevices", {}), with_gpus, findings),
         "mediatedDevicesConfiguration": _mediated(
-            site, spec.get("mediatedDevicesConfiguration", {}), with_gpus, findings
+            release, spec.get("mediatedDevicesConfiguration", {}), with_gpus, findings
         ),
     }
     return {key: value for key, value in spec.items() if key not in derived} | compact(derived)
@@ -88,9 +88,9 @@ def _permitted(given: Map, groups: list[NodeGroup], findings: Findings) -> Map:
     return compact(permitted)
 
 
-def _mediated(site: Site, given: Map, groups: list[NodeGroup], findings: Findings) -> Map:
+def _mediated(release: ReleaseSettings, given: Map, groups: list[NodeGroup], findings: Findings) -> Map:
     """Current releases want the general types filled too. A Node gets only those that its cards have."""
-    field = site.settings["virtualization"]["mediatedTypesField"]
+    field = release.settings["virtualization"]["mediatedTypesField"]
 
     def types_of(entry: Map) -> list[str]:
         return list(dict.fromkeys(name for spelling in _SPELLINGS for name in entry.get(spelling) or ()))
@@ -102,7 +102,7 @@ def _mediated(site: Site, given: Map, groups: list[NodeGroup], findings: Finding
     if not all(entry[field] for entry in per_node):
         findings.refuse("noMediatedTypes", (*_SPEC, "mediatedDevicesConfiguration", "nodeMediatedDeviceTypes"))
     per_node += [
-        {"nodeSelector": selector_of(site, group), field: [name]}
+        {"nodeSelector": selector_of(release, group), field: [name]}
         for group in groups
         if (name := group.settings["gpus"].get("mediatedType"))
     ]

@@ -8,19 +8,19 @@ from nodemill.builders.vnodes.resolve import is_replaced_in_place
 from nodemill.common.durations import seconds
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map
-from nodemill.groups.model import NodeGroup, Site
+from nodemill.groups.model import NodeGroup, ReleaseSettings
 from nodemill.objects.metadata import IMMUTABLE, SLOT_LABEL
 from nodemill.objects.vnodes import API_VERSION
 
 
-def vnodes(site: Site, group: NodeGroup) -> Iterator[Map]:
+def vnodes(release: ReleaseSettings, group: NodeGroup) -> Iterator[Map]:
     for slot in group.slots:
-        own = template_metadata(site, group, slot)
+        own = template_metadata(release, group, slot)
         own["labels"] |= IMMUTABLE | {SLOT_LABEL: str(slot.number)}
         yield {"apiVersion": API_VERSION, "kind": "VNode", "metadata": own, "spec": slot.spec}
 
 
-def vnode_group(site: Site, group: NodeGroup) -> Map:
+def vnode_group(release: ReleaseSettings, group: NodeGroup) -> Map:
     settings = group.settings
     optional = {
         "paused": settings["paused"] or None,
@@ -39,7 +39,7 @@ def vnode_group(site: Site, group: NodeGroup) -> Map:
         "nodeDrainTimeoutSeconds": seconds(settings["nodeDrainTimeout"]),
         **compact(optional),
     }
-    own = group_metadata(site, group, protection(group))
+    own = group_metadata(release, group, protection(group))
     return {"apiVersion": API_VERSION, "kind": "VNodeGroup", "metadata": own, "spec": spec}
 
 
@@ -59,7 +59,7 @@ def _health_check(given: Map) -> Map:
     return compact(check)
 
 
-def allocation(site: Site, group: NodeGroup) -> Map:
+def allocation(release: ReleaseSettings, group: NodeGroup) -> Map:
     """Rendered even when empty, since a kept object would otherwise hold its old addresses for ever."""
     entries = [
         {
@@ -69,14 +69,14 @@ def allocation(site: Site, group: NodeGroup) -> Map:
         }
         for slot in (group.slots if group.addresses else ())
     ]
-    return _allocation(group_metadata(site, group, protection(group)), entries)
+    return _allocation(group_metadata(release, group, protection(group)), entries)
 
 
-def reserved_allocation(site: Site) -> Map:
+def reserved_allocation(release: ReleaseSettings) -> Map:
     """Rendered even when empty: Helm would delete it only after creating the VNode that takes its last address."""
     # No group's name has a dot, so no group can take this one.
-    own = metadata(site, f"{site.release}.reserved", {f"{site.prefix}/cluster": site.cluster}, {})
-    return _allocation(own, site.reservations)
+    own = metadata(release, f"{release.name}.reserved", {f"{release.prefix}/cluster": release.cluster}, {})
+    return _allocation(own, release.reservations)
 
 
 def _allocation(own: Map, entries: list[Map]) -> Map:

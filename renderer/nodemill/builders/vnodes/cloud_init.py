@@ -8,16 +8,16 @@ from nodemill.common.checksums import canonical_json
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map
 from nodemill.groups.labels import joined_labels, joined_taints
-from nodemill.groups.model import NodeGroup, Site
+from nodemill.groups.model import NodeGroup, ReleaseSettings
 from nodemill.objects.cloud_config import JOIN_KEY, USER_DATA_KEY, user_data
 
 
-def cloud_init_config_map(site: Site, group: NodeGroup, setup: NodeSetup) -> Map:
+def cloud_init_config_map(release: ReleaseSettings, group: NodeGroup, setup: NodeSetup) -> Map:
     inputs = group.bootstrap.content
     data = {USER_DATA_KEY: user_data(cloud_config(inputs, setup))}
     if "join" in inputs:
         data[JOIN_KEY] = canonical_json(inputs.get("kubeadmConfigSpec", {}).get("joinConfiguration", {}))
-    metadata = template_metadata(site, group, group.bootstrap)
+    metadata = template_metadata(release, group, group.bootstrap)
     return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data}
 
 

@@ -35,14 +35,14 @@ def are_within_limits(drafts: list[Draft], findings: Findings) -> bool:
 
 
 def resolve(draft: Draft) -> NodeGroup:
-    joins = draft.site.settings["join"]["enabled"]
+    joins = draft.release.settings["join"]["enabled"]
     names_version = ".Values.kubernetesVersion" in as_text(draft.settings.get("machineImage"))
     version = lifecycle.version(draft, is_needed=joins or names_version)
     size = lifecycle.size(draft)
     lifecycle.check_budgets(draft)
     labels = node_labels(draft)
     inputs = _cloud_init_inputs(draft, labels, joins)
-    bootstrap = names.template(draft.site, draft.name, inputs, covered=inputs)
+    bootstrap = names.template(draft.release, draft.name, inputs, covered=inputs)
 
     driver = draft.settings["driver"]
     shared = {
@@ -61,11 +61,11 @@ def resolve(draft: Draft) -> NodeGroup:
         name=draft.name,
         path=draft.path,
         settings=draft.settings,
-        object_name=shorten(f"{draft.site.cluster}-{draft.name}"),
+        object_name=shorten(f"{draft.release.cluster}-{draft.name}"),
         version=version,
         size=size,
         labels=labels,
-        machine=names.template(draft.site, draft.name, shared, covered=shared),
+        machine=names.template(draft.release, draft.name, shared, covered=shared),
         bootstrap=bootstrap,
         slots=_slots(draft, shared, size.maximum, addresses),
         addresses=addresses,
@@ -79,19 +79,19 @@ def is_replaced_in_place(settings: Map) -> bool:
 
 
 def _slots(draft: Draft, shared: Map, count: int, ranges: tuple[AddressRange, ...]) -> tuple[Slot, ...]:
-    site, hosts = draft.site, draft.settings.get("hosts", ())
+    release, hosts = draft.release, draft.settings.get("hosts", ())
     for index, host in enumerate(hosts):
-        if host not in site.settings["drivers"]["libvirt"].get("hosts", ()):
+        if host not in release.settings["drivers"]["libvirt"].get("hosts", ()):
             draft.refuse("unknownHost", ("hosts", index), host)
     addresses = first_addresses(ranges, count)
     slots = []
     for number in range(count):
         own = {"host": hosts[number % len(hosts)]} if hosts else {}
         if number < len(addresses):
-            own |= {"staticIP": addresses[number], "macAddress": mac_address(site, draft.name, number)}
+            own |= {"staticIP": addresses[number], "macAddress": mac_address(release, draft.name, number)}
         spec = slot_spec(shared, own)
-        digest = checksum(spec, site.settings["checksum"]["algorithm"])
-        slots.append(Slot(number, names.vnode_name(site, draft.name, number, digest), digest, spec, own))
+        digest = checksum(spec, release.settings["checksum"]["algorithm"])
+        slots.append(Slot(number, names.vnode_name(release, draft.name, number, digest), digest, spec, own))
     return tuple(slots)
 
 
@@ -107,7 +107,7 @@ def _check_in_place(draft: Draft) -> None:
 
 
 def _cloud_init_inputs(draft: Draft, labels: Labels, joins: bool) -> Map:
-    if draft.site.settings["osDistro"] == "flatcar":
+    if draft.release.settings["osDistro"] == "flatcar":
         draft.refuse("needsCloudInit", ("driver",))
     inputs = bootstrap_inputs(draft, labels)
     spec = inputs.get("kubeadmConfigSpec", {})

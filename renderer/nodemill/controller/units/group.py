@@ -9,8 +9,8 @@ from nodemill.common.trees import Map
 from nodemill.controller import addresses
 from nodemill.controller.specs import RefusedError, why_unreachable
 from nodemill.controller.store import FINALIZER, is_held
-from nodemill.controller.ties import is_of
 from nodemill.controller.units.unit import IsInUse, Unit
+from nodemill.controller.vnode_match import is_machine_of
 from nodemill.objects.metadata import (
     GROUP_LABEL,
     IMMUTABLE,
@@ -31,12 +31,12 @@ class Group(Unit):
     def target(self) -> Target:
         spec = self.root["spec"]
         if not is_deleted(self.root):
-            return self._context.wishes.of_group(self.root)
+            return self._context.targets.of_group(self.root)
         is_protected = self._is_protected()
         seconds = spec.get("nodeDrainTimeoutSeconds", 0)
         return Target(self.name, is_removal=spec["replicas"] > 0, paused=is_protected, drain_seconds=seconds)
 
-    def tend(self, machines: Sequence[Machine], is_in_use: IsInUse, held: addresses.Holders) -> None:
+    def reconcile_objects(self, machines: Sequence[Machine], is_in_use: IsInUse, held: addresses.Holders) -> None:
         store, is_leaving = self._store, is_deleted(self.root)
         if is_leaving and self._is_protected():
             store.let_go(self.root)
@@ -118,9 +118,9 @@ class Remnant(Unit):
 
     def machines_in_scope(self, machines: Sequence[Machine]) -> Sequence[Machine]:
         doomed = [vnode for vnode in self.vnodes if is_held(vnode) and is_deleted(vnode)]
-        return [machine for machine in machines if any(is_of(vnode, machine) for vnode in doomed)]
+        return [machine for machine in machines if any(is_machine_of(vnode, machine) for vnode in doomed)]
 
-    def tend(self, machines: Sequence[Machine], is_in_use: IsInUse, held: addresses.Holders) -> None:
+    def reconcile_objects(self, machines: Sequence[Machine], is_in_use: IsInUse, held: addresses.Holders) -> None:
         in_parallel(
             self._store.let_go, [item for item in self.vnodes if is_deleted(item) and self._is_gone(item, is_in_use)]
         )

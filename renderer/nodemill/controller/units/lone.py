@@ -19,9 +19,9 @@ class Lone(Unit):
     root: Map
 
     def target(self) -> Target:
-        return Target(self.name) if is_deleted(self.root) else self._context.wishes.of_lone_vnode(self.name, self.root)
+        return Target(self.name) if is_deleted(self.root) else self._context.targets.of_lone_vnode(self.name, self.root)
 
-    def tend(self, machines: Sequence[Machine], is_in_use: IsInUse, held: addresses.Holders) -> None:
+    def reconcile_objects(self, machines: Sequence[Machine], is_in_use: IsInUse, held: addresses.Holders) -> None:
         store, vnode = self._store, self.root
         address = None if is_deleted(vnode) else lookup(vnode, ("spec", "staticIP"))
         if not is_deleted(vnode):
@@ -38,7 +38,7 @@ class Lone(Unit):
     def _take(self) -> None:
         """Of the controllers of a namespace, the first that can run it does."""
         if not is_held(self.root):
-            spec = self._context.wishes.with_defaults(self.root)
+            spec = self._context.targets.with_defaults(self.root)
             if reason := why_unreachable(spec, self._context.drivers):
                 raise RefusedError(reason)
             self._store.hold(self.root, {TAKEN_BY: self._context.release, DRIVER_LABEL: spec["driver"]})

@@ -8,7 +8,7 @@ from nodemill.common.trees import Map, lookup
 from nodemill.controller import addresses
 from nodemill.controller.specs import RefusedError, why_unreachable
 from nodemill.controller.store import Store, is_held
-from nodemill.controller.wishes import Wishes
+from nodemill.controller.targets import Targets
 from nodemill.rollout.model import Machine, Target
 
 IsInUse = Callable[[Map], bool]  # whether a VNode has a machine, or is getting one
@@ -17,7 +17,7 @@ IsInUse = Callable[[Map], bool]  # whether a VNode has a machine, or is getting 
 @dataclass(frozen=True)
 class Context:
     store: Store
-    wishes: Wishes
+    targets: Targets
     release: str
     drivers: Map
 
@@ -32,7 +32,7 @@ class Unit(ABC):
         """Raises BackendError for what has yet to arrive, and RefusedError for what cannot be."""
 
     @abstractmethod
-    def tend(self, machines: Sequence[Machine], is_in_use: IsInUse, held: addresses.Holders) -> None:
+    def reconcile_objects(self, machines: Sequence[Machine], is_in_use: IsInUse, held: addresses.Holders) -> None:
         """Brings the objects in line with the machines. Raises, as `target` does, if no machine may change yet."""
 
     def machines_in_scope(self, machines: Sequence[Machine]) -> Sequence[Machine]:
@@ -40,14 +40,14 @@ class Unit(ABC):
 
     def _is_gone(self, vnode: Map, is_in_use: IsInUse) -> bool:
         """Whether we can be sure that the VNode has no machine."""
-        is_in_sight = not why_unreachable(self._context.wishes.with_defaults(vnode), self._context.drivers)
+        is_in_sight = not why_unreachable(self._context.targets.with_defaults(vnode), self._context.drivers)
         return not is_in_use(vnode) and (is_in_sight or not lookup(vnode, ("status", "launchTime")))
 
     def _require_in_sight(self, leaving: Iterable[Map], is_in_use: IsInUse) -> None:
         """Or a successor could come up beside a machine that still runs, with its address."""
         for vnode in leaving:
             if is_held(vnode) and not is_in_use(vnode) and not self._is_gone(vnode, is_in_use):
-                reason = why_unreachable(self._context.wishes.with_defaults(vnode), self._context.drivers)
+                reason = why_unreachable(self._context.targets.with_defaults(vnode), self._context.drivers)
                 name, way_out = vnode["metadata"]["name"], "if the machine is gone, remove the VNode's finalizer"
                 raise RefusedError(f"the machine of {name} may still run, but {reason}; {way_out}")
 

@@ -51,7 +51,7 @@ class LibvirtDriver:
     def check(self, demands: Sequence[Demand], seen: Observation) -> list[str]:
         return list(problems(self._owner, self._hosts, demands, seen))
 
-    def doubts(self, target: Target) -> list[str]:
+    def warnings(self, target: Target) -> list[str]:
         return []
 
     @contextlib.contextmanager

@@ -25,8 +25,8 @@ class Placement:
 
 
 def needs_placing(spec: Map) -> bool:
-    wishes = (("devices", "hostDevices"), ("cpu", "dedicatedCpuPlacement"), ("memory", "hugepages"))
-    return any(lookup(spec, path) for path in wishes)
+    targets = (("devices", "hostDevices"), ("cpu", "dedicatedCpuPlacement"), ("memory", "hugepages"))
+    return any(lookup(spec, path) for path in targets)
 
 
 def place(spec: Map, hardware: Hardware, held: Holdings) -> Placement:

@@ -52,7 +52,7 @@ def problems(
             yield f"the rollout needs {needed[resource]} more {resource}, surge included, and the quota leaves {free}"
 
 
-def gpu_doubts(cloud: Cloud, catalog: Catalog, desired: Desired) -> Iterator[str]:
+def gpu_warnings(cloud: Cloud, catalog: Catalog, desired: Desired) -> Iterator[str]:
     """A cloud may hide a flavor's extra specs, and they name a card only by an alias of the operator's."""
     try:
         flavor = catalog.flavor(desired.spec["openstack"])

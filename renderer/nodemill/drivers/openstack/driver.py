@@ -37,8 +37,8 @@ class OpenStackDriver:
         found = checks.problems(self._owner, self._cloud, self._catalog, demands, self._parts, seen)
         return [f"{self._cloud.label}: {problem}" for problem in found]
 
-    def doubts(self, target: Target) -> list[str]:
-        return list(checks.gpu_doubts(self._cloud, self._catalog, target.desired[0])) if target.gpus else []
+    def warnings(self, target: Target) -> list[str]:
+        return list(checks.gpu_warnings(self._cloud, self._catalog, target.desired[0])) if target.gpus else []
 
     def lock(self) -> AbstractContextManager[None]:
         return self._lease.held()

@@ -10,7 +10,7 @@ from nodemill.values.schema import VALUES_SCHEMA
 from nodemill.values.validation import Fault, Validator
 
 
-class Screened(NamedTuple):
+class CheckedValues(NamedTuple):
     data: Map  # valid under the schema
     rejected: set[KeyPath]
     problems: list[Problem]
@@ -22,7 +22,7 @@ def _validator() -> Validator:
     return Validator(VALUES_SCHEMA)
 
 
-def screen(values: Values) -> Screened:
+def check_schema(values: Values) -> CheckedValues:
     faults = _validator().faults(values)
     rejected = {_setting(fault) for fault in faults}
     problems = [fault.problem for fault in faults]
@@ -31,7 +31,7 @@ def screen(values: Values) -> Screened:
         for fault in faults:
             data = _set_aside(data, fault.path)
         faults = _validator().faults(Values(data))
-    return Screened(data, rejected, problems, list(_validator().respellings(values)))
+    return CheckedValues(data, rejected, problems, list(_validator().respellings(values)))
 
 
 def _setting(fault: Fault) -> KeyPath:

@@ -7,7 +7,7 @@ from http import HTTPStatus
 from nodemill.builders.kubeadm import build as kubeadm
 from nodemill.builders.openstack import build as openstack
 from nodemill.common.trees import Map
-from nodemill.groups.model import Fleet, Site
+from nodemill.groups.model import Fleet, ReleaseSettings
 from nodemill.kube.client import Api, Client
 from nodemill.kube.transport import ApiError
 from nodemill.objects.metadata import NAMESPACE_LABEL, RELEASE_LABEL, labels_of, node_group_of, release_of
@@ -47,46 +47,50 @@ class Scope:
 
 
 @dataclass(frozen=True)
-class Survey:
-    site: Site
+class LiveObjects:
+    release: ReleaseSettings
     found: dict[Identity, Map]  # ours, all that have a name which we render, and all of Cluster API's kinds
 
     @property
     def ours(self) -> dict[Identity, Map]:
-        return {identity: live for identity, live in self.found.items() if is_ours(self.site, live)}
+        return {identity: live for identity, live in self.found.items() if is_ours(self.release, live)}
 
     @property
     def group_names(self) -> frozenset[str]:
         return frozenset(filter(None, map(node_group_of, self.ours.values())))
 
 
-def is_ours(site: Site, live: Map) -> bool:
+def is_ours(release: ReleaseSettings, live: Map) -> bool:
     namespace = labels_of(live).get(NAMESPACE_LABEL) or live["metadata"].get("namespace")
-    return (namespace, release_of(live)) == (site.namespace, site.release)
+    return (namespace, release_of(live)) == (release.namespace, release.name)
 
 
-def survey(client: Client, site: Site, rendered: Sequence[Map], scope: Scope) -> Survey:
+def read_live_objects(client: Client, release: ReleaseSettings, rendered: Sequence[Map], scope: Scope) -> LiveObjects:
     """Reads each kind in the version that we write, and also those of which an earlier run may have left some."""
     versions = {manifest["kind"]: manifest["apiVersion"] for manifest in rendered}
     identities = list(map(Identity.of, rendered))
     found: dict[Identity, Map] = {}
     for kind in dict.fromkeys([*versions, *scope.kinds]):
         of_kind = [identity for identity in identities if identity.kind == kind]
-        written_in = [identity.namespace or site.namespace for identity in of_kind]
-        for namespace in dict.fromkeys([site.namespace, *written_in, *_ELSEWHERE.get(kind, ())]):
+        written_in = [identity.namespace or release.namespace for identity in of_kind]
+        for namespace in dict.fromkeys([release.namespace, *written_in, *_ELSEWHERE.get(kind, ())]):
             if api := client.find_api(kind, namespace, versions.get(kind, "")):
-                names = [item.name for item in of_kind if (item.namespace or site.namespace) == namespace]
-                found |= {Identity.of(live): live for live in _read(api, site, names) if scope.covers(live)}
-    return Survey(site, found)
+                names = [item.name for item in of_kind if (item.namespace or release.namespace) == namespace]
+                found |= {Identity.of(live): live for live in _read(api, release, names) if scope.covers(live)}
+    return LiveObjects(release, found)
 
 
-def _read(api: Api, site: Site, names: list[str]) -> list[Map]:
+def _read(api: Api, release: ReleaseSettings, names: list[str]) -> list[Map]:
     # There may be thousands of ours of these kinds. Of the others, the namespace may have many that are not.
     is_read_whole = api.kind in (*CLUSTER_API_KINDS, "StaticIPAllocation", "VNode", "VNodeGroup")
     try:
-        listed = api.all(None if is_read_whole else {RELEASE_LABEL: site.release})
+        listed = api.all(None if is_read_whole else {RELEASE_LABEL: release.name})
     except ApiError as error:
-        if error.status != HTTPStatus.FORBIDDEN or names or (api.kind == "MachineDeployment" and site.manages_machines):
+        if (
+            error.status != HTTPStatus.FORBIDDEN
+            or names
+            or (api.kind == "MachineDeployment" and release.manages_machines)
+        ):
             raise
         return []  # we have none to write, and this user cannot have written any
     seen = {live["metadata"]["name"] for live in listed}

@@ -22,7 +22,7 @@ _FRESH_SECONDS = 60  # how long a Secret's value is used before it is read again
 _RETRY_SECONDS = 5
 
 
-class Wishes:
+class Targets:
     def __init__(self, store: Store, owner: Owner, settings: Map) -> None:
         self._store, self._settings = store, settings
         own = (lookup(settings, ("join", "kubeconfigSecret")), lookup(settings, ("controller", "credentialsSecret")))

@@ -5,14 +5,14 @@ from nodemill.objects.metadata import SLOT_LABEL, labels_of
 from nodemill.rollout.model import Machine
 
 
-def marks_of(vnode: Map) -> set[object]:
+def keys_of_vnode(vnode: Map) -> set[object]:
     name = vnode["metadata"]["name"]
     return {name, (labels_of(vnode).get(SLOT_LABEL), name.rpartition("-")[2])}
 
 
-def marks_on(machine: Machine) -> set[object]:
+def keys_of_machine(machine: Machine) -> set[object]:
     return {machine.name, (str(machine.key.slot), machine.key.digits)}
 
 
-def is_of(vnode: Map, machine: Machine) -> bool:
-    return not marks_of(vnode).isdisjoint(marks_on(machine))
+def is_machine_of(vnode: Map, machine: Machine) -> bool:
+    return not keys_of_vnode(vnode).isdisjoint(keys_of_machine(machine))

@@ -9,14 +9,14 @@ from nodemill.common.text import as_text
 from nodemill.common.trees import Map
 from nodemill.groups.addresses import read_reservations
 from nodemill.groups.findings import Findings
-from nodemill.groups.model import Site
+from nodemill.groups.model import ReleaseSettings
 
 
-def resolve_site(data: Map, release: str, namespace: str, findings: Findings) -> Site:
+def resolve_release(data: Map, name: str, namespace: str, findings: Findings) -> ReleaseSettings:
     own = {key: value for key, value in data.items() if key not in ("nodeGroups", "nodeGroupDefaults")}
     settings = merge(DEFAULTS, own)
-    cluster = settings["clusterName"] = settings.get("clusterName") or release
-    _check_cluster_level_keys(settings, release, findings)
+    cluster = settings["clusterName"] = settings.get("clusterName") or name
+    _check_cluster_level_keys(settings, name, findings)
     if not settings["projectPrefix"]:
         findings.refuse("emptyPrefix", ("projectPrefix",))
     if settings["osDistro"] == "flatcar" and settings.get("additionalPackages"):
@@ -25,24 +25,24 @@ def resolve_site(data: Map, release: str, namespace: str, findings: Findings) ->
         _check_controller(settings, findings)
 
     logins = _registry_logins(settings, findings)
-    registry_secret = shorten(f"{release}-containerd-auth") if logins else settings.get("registryAuthSecretName", "")
+    registry_secret = shorten(f"{name}-containerd-auth") if logins else settings.get("registryAuthSecretName", "")
     reservations, reserved = read_reservations(settings, findings)
-    return Site(
-        release=release,
+    return ReleaseSettings(
+        name=name,
         namespace=namespace,
         cluster=cluster,
         prefix=settings["projectPrefix"],
         settings=settings,
-        credentials_secret=settings.get("cloudCredentialsSecretName") or shorten(f"{release}-cloud-credentials"),
+        credentials_secret=settings.get("cloudCredentialsSecretName") or shorten(f"{name}-cloud-credentials"),
         cloud=_cloud(settings, findings),
         registry_secret=registry_secret,
         registry_logins=logins,
         node_setup={
             "osDistro": settings["osDistro"],
             "additionalPackages": sorted_set(settings.get("additionalPackages")),
-            "trustedCAs": compact({name: _certificate(pem) for name, pem in settings.get("trustedCAs", {}).items()}),
+            "trustedCAs": compact({file: _certificate(pem) for file, pem in settings.get("trustedCAs", {}).items()}),
             "registryMirrors": compact(
-                {name: _registry(name, entry) for name, entry in settings.get("registryMirrors", {}).items()}
+                {host: _registry(host, entry) for host, entry in settings.get("registryMirrors", {}).items()}
             ),
             "registryAuthSecretName": registry_secret,
         },
