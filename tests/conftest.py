@@ -4,6 +4,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from nodemill.objects import kinds
 from nodemill.objects.crds import crds
 from tests.support.cluster import running_cluster
 from tests.support.controller import POD_STAGES, ControlledRelease
@@ -87,7 +88,7 @@ def controlled(whole_cluster, nodemill, monkeypatch):
     yield release
     release.stop_controllers()
     for node in release.nodes().values():
-        release.client.api("Node").delete(node)
+        release.client.api(kinds.NODE).delete(node)
 
 
 @pytest.fixture

@@ -10,10 +10,11 @@ from nodemill.common.errors import BackendError, Problem
 from nodemill.objects.crds import crds
 from nodemill.objects.normalize import as_authored
 from nodemill.objects.writer import to_stream as to_yaml
-from nodemill.plan import compare
+from nodemill.plan.compare import Base, with_gate
 from nodemill.plan.model import Plan
 from nodemill.rendering.fleet import resolve
 from nodemill.rendering.objects import objects
+from nodemill.trace.plans import traced_plan
 from nodemill.values.files import ValuesFile
 from nodemill.values.layers import Values, load
 from nodemill.values.releases import DEFAULT_NAMESPACE
@@ -61,8 +62,8 @@ def make_plan(
     values: Values, release: str, namespace: str = DEFAULT_NAMESPACE, *, base: Sequence[dict[str, Any]]
 ) -> Plan:
     """What it takes to get from the objects `base`, whichever tool made them, to the release."""
-    stored = compare.Base([as_authored(manifest) for manifest in base])
-    return deepcopy(compare.make_plan(stored, [resolve(values, release, namespace)]))
+    stored = Base([as_authored(manifest) for manifest in base])
+    return deepcopy(traced_plan(stored, [resolve(values, release, namespace)]))
 
 
 def apply(
@@ -84,7 +85,7 @@ def apply(
 
     fleets = [resolve(values, release, namespace)]
     with open_releases(fleets, Intent(prune=prune, wait=wait), Access(kubeconfig, context), via_cluster) as releases:
-        plan = compare.with_gate(releases.propose(), max_disrupted)
+        plan = with_gate(releases.propose(), max_disrupted)
         if plan.errors:
             raise BackendError("\n".join(plan.errors))
         releases.check()

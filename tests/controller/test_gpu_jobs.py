@@ -5,6 +5,7 @@ import json
 import pytest
 
 from nodemill.common.trees import lookup
+from nodemill.objects import kinds
 from tools.control_plane import wait_until
 
 pytestmark = [pytest.mark.server, pytest.mark.xdist_group("controller")]
@@ -37,7 +38,7 @@ def test_jobs_land_on_their_group_wait_their_turn_and_report(controlled):
 
     def pod(job):
         return wait_until(
-            lambda: controlled.client.all("Pod", controlled.namespace, {"job-name": job}), f"{job} has a pod"
+            lambda: controlled.client.all(kinds.POD, controlled.namespace, {"job-name": job}), f"{job} has a pod"
         )[0]
 
     def end(job, phase):

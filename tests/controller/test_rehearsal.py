@@ -2,6 +2,7 @@
 
 import pytest
 
+from nodemill.objects import kinds
 from tests.compatibility.machines import each_release, upgraded
 from tests.support.controller import KWOK, is_available
 
@@ -42,7 +43,7 @@ def test_a_rollout_a_drain_and_a_removal(controlled):
 def test_other_nodes_are_left_alone(controlled):
     controlled.write({"web": {**KWOK, "machineCount": 1}}, **DIRECT)
     name = controlled.run("status").out.splitlines()[1].split()[3]
-    nodes = controlled.client.api("Node")
+    nodes = controlled.client.api(kinds.NODE)
     nodes.create({"metadata": {"name": name, "annotations": {"kwok.x-k8s.io/node": "fake"}}})
     assert f"a Node {name} exists, and is no machine of this release" in controlled.run("apply", "--yes").err
     controlled.write({"other": KWOK}, **DIRECT)

@@ -62,12 +62,16 @@ def with_kubelet_args(*flags):
 
 CLUSTER = [
     {
-        "apiVersion": "v1",
+        "apiVersion": "infrastructure.cluster.x-k8s.io/v1beta1",
         "kind": "OpenStackCluster",
         "metadata": {"name": "prod"},
         "spec": {"identityRef": {"name": "prod-cloud", "cloudName": "north"}},
     },
-    {"apiVersion": "v1", "kind": "KubeadmControlPlane", "metadata": {"name": "plane"}},
+    {
+        "apiVersion": "controlplane.cluster.x-k8s.io/v1beta1",
+        "kind": "KubeadmControlPlane",
+        "metadata": {"name": "plane"},
+    },
 ]
 
 

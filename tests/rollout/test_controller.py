@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from nodemill.objects import kinds
 from tests.support.engines import run_program
 from tests.support.markers import MARKER, assert_no_marker
 from tools.binaries import binary
@@ -68,7 +69,7 @@ def test_helm_rolls_machines_within_the_budget(site, controlled):
 @pytest.mark.parametrize("site", ["openstack"], indirect=True)
 def test_a_machine_gets_a_token_and_is_ready_when_its_node_is(site, controlled):
     """No guest boots there, so the test plays the kubelet."""
-    cluster, nodes = controlled.cluster, controlled.client.api("Node")
+    cluster, nodes = controlled.cluster, controlled.client.api(kinds.NODE)
     join = {"kubernetesVersion": "1.34.3", "join": {"enabled": True, "kubeconfig": str(cluster.kubeconfig)}}
     args = {"joinConfiguration": {"nodeRegistration": {"kubeletExtraArgs": {"max-pods": 9}}}}
     site.write({**join, "kubernetesVersion": "1.99.0"}, machineCount=1)

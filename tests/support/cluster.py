@@ -9,6 +9,7 @@ import shutil
 from nodemill.common.trees import lookup
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
+from nodemill.objects import kinds
 from tests.support.engines import run_program
 from tests.support.samples import leaves
 from tools.binaries import binary
@@ -109,7 +110,10 @@ class Cluster:
     def _serves(self, crds):
         client = Client(Access(str(self.kubeconfig)))
         return all(
-            client.find_api(spec["names"]["kind"], api_version=f"{spec['group']}/{spec['versions'][0]['name']}")
+            client.find_api(
+                kinds.find(spec["names"]["kind"], spec["group"]),
+                api_version=f"{spec['group']}/{spec['versions'][0]['name']}",
+            )
             for spec in (crd["spec"] for crd in crds)
         )
 

@@ -11,6 +11,7 @@ from nodemill.common.merging import merge
 from nodemill.common.trees import lookup
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
+from nodemill.objects import kinds
 from nodemill.objects.writer import to_yaml
 from tests.support.release import ClusterRelease
 from tools.control_plane import free_ports, wait_until
@@ -94,12 +95,12 @@ class ControlledRelease(ClusterRelease):
             return response.read().decode()
 
     def all(self, kind):
-        return self.client.all(kind, self.namespace)
+        return self.client.all(kinds.find(kind), self.namespace)
 
     def nodes(self):
         return {
             node["metadata"]["name"]: node
-            for node in self.client.all("Node", "", {"virt.dev/namespace": self.namespace})
+            for node in self.client.all(kinds.NODE, "", {"virt.dev/namespace": self.namespace})
         }
 
     def uids(self):
@@ -107,7 +108,7 @@ class ControlledRelease(ClusterRelease):
 
     def condition(self, name, kind="VNodeGroup"):
         """Its Ready condition, once that is about the present spec."""
-        live = self.client.api(kind, self.namespace).get(name)
+        live = self.client.api(kinds.find(kind), self.namespace).get(name)
         found = lookup(live, ("status", "conditions", 0), {})
         return found if live and found.get("observedGeneration") in (None, live["metadata"]["generation"]) else {}
 
@@ -123,7 +124,7 @@ class ControlledRelease(ClusterRelease):
         """With a budget that allows no disruption."""
         pod = {"nodeName": node, "containers": [{"name": "a", "image": "a"}]}
         wait_until(lambda: self.all("ServiceAccount"), "pods can be made")
-        self.client.api("Pod", self.namespace).create(
+        self.client.api(kinds.POD, self.namespace).create(
             {"metadata": {"name": name, "labels": {"app": name}}, "spec": pod}
         )
         self.kubectl("create", "pdb", name, f"--selector=app={name}", "--min-available=1")

@@ -1,9 +1,10 @@
 """Plans between values that are given as data."""
 
 from nodemill.objects.writer import to_yaml
-from nodemill.plan.compare import Base, make_plan
+from nodemill.plan.compare import Base
 from nodemill.rendering.fleet import resolve
 from nodemill.rendering.objects import objects
+from nodemill.trace.plans import traced_plan
 from nodemill.values.files import ValuesFile
 from nodemill.values.layers import load
 
@@ -15,4 +16,4 @@ def fleet_of(*layers):
 
 
 def plan_between(old, new, knows_values=True):
-    return make_plan(Base(list(objects(old, with_pinned=True)), "main", [old] if knows_values else []), [new])
+    return traced_plan(Base(list(objects(old, with_pinned=True)), "main"), [new], [old] if knows_values else [])

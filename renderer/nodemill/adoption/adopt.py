@@ -9,22 +9,24 @@ from nodemill.adoption.factoring import factored
 from nodemill.adoption.groups import group_name, group_values, why_not
 from nodemill.adoption.next_replacement import next_replacement, unmanaged_fields
 from nodemill.adoption.node_setup import lift_node_setup
-from nodemill.builders.kubeadm import build as kubeadm
-from nodemill.builders.openstack import build as openstack
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.merging import compact, merge
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.model import Fleet
+from nodemill.objects import kinds
 from nodemill.objects.clusterapi import selects
-from nodemill.objects.metadata import release_of
+from nodemill.objects.kinds import kind_of
+from nodemill.objects.metadata import api_version_of, prefix_of, release_of
 from nodemill.objects.redaction import redact
-from nodemill.objects.reference import Identity
+from nodemill.objects.reference import Reference
 from nodemill.objects.writer import to_yaml
-from nodemill.plan.compare import Base, make_plan
-from nodemill.plan.inventory import GroupObjects, take_inventory
+from nodemill.plan.compare import Base
+from nodemill.plan.inventory import take_inventory
 from nodemill.plan.model import Action
+from nodemill.plan.pools import Pool
 from nodemill.rendering.fleet import resolve
 from nodemill.rendering.objects import objects
+from nodemill.trace.plans import traced_plan
 from nodemill.values.layers import Values
 
 _CREDENTIALS = "cloudCredentialsSecretName"
@@ -49,8 +51,8 @@ def adopt(
     manifests: Sequence[Map], release: str, namespace: str, cluster: str | None = None, only: Sequence[str] = ()
 ) -> Adoption:
     """`manifests` are as authored, and each has its namespace. `only` names groups or MachineDeployments."""
-    within = [item for item in manifests if Identity.of(item).namespace == namespace]
-    groups = [group for group in take_inventory(within).groups.values() if not group.has_vnodes]
+    within = [item for item in manifests if Reference.of(item).namespace == namespace]
+    groups = [group for group in take_inventory(within).pools.values() if group.kind == kinds.MACHINE_DEPLOYMENT]
     cluster = _the_cluster(groups, cluster, namespace)
     groups = [group for group in groups if group.cluster == cluster]
     notes = [
@@ -61,7 +63,7 @@ def adopt(
     groups = [_without_shared_check(group, groups, notes) for group in groups]
     identity = _cluster_identity(within, cluster)
 
-    chosen: dict[str, GroupObjects] = {}
+    chosen: dict[str, Pool] = {}
     for group in _named(groups, only):
         name, owner = group_name(group, list(chosen)), release_of(group.root)
         taken = (
@@ -77,7 +79,7 @@ def adopt(
     return Adoption(fleet, (*notes, *_checked(fleet, chosen)))
 
 
-def _the_cluster(groups: list[GroupObjects], wanted: str | None, namespace: str) -> str:
+def _the_cluster(groups: list[Pool], wanted: str | None, namespace: str) -> str:
     clusters = sorted({group.cluster for group in groups})
     if not clusters:
         raise InputError(Problem(f"there is no MachineDeployment in the namespace {namespace}; pass another with -n"))
@@ -86,39 +88,40 @@ def _the_cluster(groups: list[GroupObjects], wanted: str | None, namespace: str)
     raise InputError(Problem(f"the namespace has groups of {', '.join(clusters)}; name one of those", "--cluster"))
 
 
-def _named(groups: list[GroupObjects], names: Sequence[str]) -> list[GroupObjects]:
+def _named(groups: list[Pool], names: Sequence[str]) -> list[Pool]:
     spellings = [{group.name, group.root["metadata"]["name"]} for group in groups]
     if unknown := set(names).difference(*spellings):
         raise InputError(Problem(f"the cluster has no group {', '.join(sorted(unknown))}", "--group"))
     return [group for group, own in zip(groups, spellings, strict=True) if not names or own.intersection(names)]
 
 
-def _without_shared_check(group: GroupObjects, groups: list[GroupObjects], notes: list[str]) -> GroupObjects:
-    check = group.part("MachineHealthCheck")
+def _without_shared_check(group: Pool, groups: list[Pool], notes: list[str]) -> Pool:
+    if (check := group.part(kinds.MACHINE_HEALTH_CHECK)) is None:
+        return group
     selector = lookup(check, ("spec", "selector")) or {}
     covers_more = selector.get("matchExpressions") or (
         len(selector.get("matchLabels") or ()) == 1
         and any(label.endswith(("/cluster-name", "/cluster")) for label in selector["matchLabels"])
     )
-    if check and (
+    if (
         covers_more
         or not selects(check, group.root)
         or any(selects(check, other.root) for other in groups if other is not group)
     ):
         note = f"The MachineHealthCheck {check['metadata']['name']} is left alone, as it is not for exactly one group."
         notes += [] if note in notes else [note]
-        return group.without(["MachineHealthCheck"])
+        return group.without([Reference.of(check)])
     return group
 
 
 def _cluster_identity(manifests: list[Map], cluster: str) -> Map:
-    by_name = {(item["kind"], item["metadata"]["name"]): item for item in manifests}
-    name = lookup(by_name.get(("Cluster", cluster)), ("spec", "infrastructureRef", "name"), cluster)
-    spec = lookup(by_name.get(("OpenStackCluster", name)), ("spec",)) or {}
+    by_name = {(kind_of(item), item["metadata"]["name"]): item for item in manifests}
+    name = lookup(by_name.get((kinds.CLUSTER, cluster)), ("spec", "infrastructureRef", "name"), cluster)
+    spec = lookup(by_name.get((kinds.OPENSTACK_CLUSTER, name)), ("spec",)) or {}
     return compact({"cloudName": spec.get("cloudName"), **(spec.get("identityRef") or {})})
 
 
-def _inexpressible(name: str, group: GroupObjects, identity: Map, release: str, namespace: str) -> str | None:
+def _inexpressible(name: str, group: Pool, identity: Map, release: str, namespace: str) -> str | None:
     """Tries the group on its own, so that one which the values cannot describe does not hold up the others."""
     try:
         fleet = _pinned_fleet({name: group}, identity, release, namespace)
@@ -130,25 +133,25 @@ def _inexpressible(name: str, group: GroupObjects, identity: Map, release: str, 
     return None
 
 
-def _pinned_fleet(chosen: dict[str, GroupObjects], identity: Map, release: str, namespace: str) -> Fleet:
+def _pinned_fleet(chosen: dict[str, Pool], identity: Map, release: str, namespace: str) -> Fleet:
     keys = {name: deepcopy(group_values(group, identity)) for name, group in chosen.items()}
     first = next(iter(chosen.values()))
-    versions = {"clusterAPI": first.root, "openstack": first.part(openstack.KIND)}
+    versions = {"clusterAPI": first.root, "openstack": first.part(kinds.OPENSTACK_MACHINE_TEMPLATE)}
     top_level = {
         "clusterName": first.cluster,
-        "projectPrefix": first.prefix,
-        "apiVersions": {key: item["apiVersion"].rpartition("/")[2] for key, item in versions.items()},
+        "projectPrefix": prefix_of(first.root),
+        "apiVersions": {key: api_version_of(item) for key, item in versions.items()},
         _CREDENTIALS: _lift_credentials(keys),
         **lift_node_setup([own.setdefault("kubeadmConfigSpec", {}) for own in keys.values()]),
     }
     unpinned = resolve(Values(factored(compact(top_level), keys)), release, namespace)
     for group in unpinned.groups:
         templates = (
-            ("machineTemplate", openstack.KIND, group.machine),
-            ("bootstrapTemplate", kubeadm.KIND, group.bootstrap),
+            ("machineTemplate", kinds.OPENSTACK_MACHINE_TEMPLATE, group.machine),
+            ("bootstrapTemplate", kinds.KUBEADM_CONFIG_TEMPLATE, group.bootstrap),
         )
         for key, kind, ours in templates:
-            if (name := chosen[group.name].part(kind)["metadata"]["name"]) != ours.name:
+            if (name := lookup(chosen[group.name].part(kind), ("metadata", "name"))) != ours.name:
                 keys[group.name]["pinnedNames"][key] = {"name": name, "checksum": ours.checksum}
     return resolve(Values(factored(compact(top_level), keys)), release, namespace)
 
@@ -163,15 +166,15 @@ def _lift_credentials(keys: dict[str, Map]) -> str | None:
     return usual
 
 
-def _checked(fleet: Fleet, chosen: dict[str, GroupObjects]) -> Iterator[str]:
+def _checked(fleet: Fleet, chosen: dict[str, Pool]) -> Iterator[str]:
     """Notes on what will differ. Raises if the values would disturb a machine, or describe another."""
-    plan = make_plan(Base([item for group in chosen.values() for item in group.objects]), [fleet])
+    plan = traced_plan(Base([item for group in chosen.values() for item in group.objects]), [fleet])
     if any(group.action not in (Action.NONE, Action.UPDATE) for group in plan.groups):
         raise InputError(Problem("values for it would replace or scale its machines"))
-    rendered = take_inventory(objects(fleet, with_pinned=True)).groups
+    rendered = take_inventory(objects(fleet, with_pinned=True)).pools
     groups_by_text = defaultdict(list)
     for name, theirs in chosen.items():
-        ours = rendered[Identity.of(theirs.root)]
+        ours = rendered[Reference.of(theirs.root)]
         changes = list(next_replacement(theirs, ours))
         if losses := [Problem(f"values for it {change.text}") for change in changes if change.is_loss]:
             raise InputError(losses)
@@ -181,7 +184,7 @@ def _checked(fleet: Fleet, chosen: dict[str, GroupObjects]) -> Iterator[str]:
         if unmanaged := [key for key in fields if key != "spec.replicas"]:
             text = f"The values have no key for {', '.join(unmanaged)} of %s, which stays as it is."
             groups_by_text[text].append(name)
-        if redact(ours.part(kubeadm.KIND)) is not ours.part(kubeadm.KIND):
+        if any(redact(part) is not part for part in ours.parts):
             groups_by_text["The values of %s hold a password hash or a token; keep those out of git."].append(name)
     for text, names in groups_by_text.items():
         yield text % ("every group" if len(names) == len(chosen) > 1 else ", ".join(names))

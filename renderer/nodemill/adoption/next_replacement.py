@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from nodemill.adoption.groups import CONTROL_PLANE_SECTIONS
-from nodemill.builders.kubeadm import build as kubeadm
 from nodemill.builders.kubeadm.describe import kubeadm_values
-from nodemill.builders.openstack import build as openstack
 from nodemill.builders.openstack.describe import describe_machine
 from nodemill.common.trees import KeyPath, Map, format_key, lookup
 from nodemill.common.wording import shown
-from nodemill.objects.clusterapi import MACHINE
+from nodemill.objects import kinds
+from nodemill.objects.clusterapi import MACHINE_LABELS
+from nodemill.objects.kinds import TEMPLATE_SPEC
 from nodemill.objects.redaction import redact
-from nodemill.plan.inventory import GroupObjects
+from nodemill.plan.pools import Pool
 from nodemill.trace.differences import differences
 
 
@@ -21,18 +21,18 @@ class Difference(NamedTuple):
     is_loss: bool = False  # the values would not mean the same machines
 
 
-def next_replacement(theirs: GroupObjects, ours: GroupObjects) -> Iterator[Difference]:
-    was, now = (lookup(side.part(openstack.KIND), MACHINE) for side in (theirs, ours))
+def next_replacement(theirs: Pool, ours: Pool) -> Iterator[Difference]:
+    was, now = (lookup(side.part(kinds.OPENSTACK_MACHINE_TEMPLATE), TEMPLATE_SPEC) for side in (theirs, ours))
     yield from _fields(describe_machine(was), describe_machine(now))
     yield from _disks(was, now)
-    was, now = (kubeadm_values(lookup(redact(side.part(kubeadm.KIND)), MACHINE) or {}) for side in (theirs, ours))
+    was, now = map(_bootstrap_values, (theirs, ours))
     old, new = was["kubeadmConfigSpec"], now["kubeadmConfigSpec"]
     yield from _files(old.pop("files", []), new.pop("files", []))
     yield from _commands(old.pop("preKubeadmCommands", []), new.pop("preKubeadmCommands", []))
     for section in CONTROL_PLANE_SECTIONS:
         if old.pop(section, None):
             yield Difference(f"leaves out {section}, which workers do not read")
-    for label in lookup(ours.root, ("spec", "template", "metadata", "labels"), {}).keys() & was["nodeLabels"].keys():
+    for label in lookup(ours.root, MACHINE_LABELS, {}).keys() & was["nodeLabels"].keys():
         if label not in now["nodeLabels"]:
             del was["nodeLabels"][label]
             yield Difference(f"takes the label {label} from its Machine, not from a kubelet flag")
@@ -46,6 +46,11 @@ def unmanaged_fields(theirs: Any, ours: Any, path: KeyPath = ()) -> Iterator[str
             yield from unmanaged_fields(value, ours[key], (*path, key))
         elif value and key != "namespace":
             yield format_key((*path, key))
+
+
+def _bootstrap_values(pool: Pool) -> Map:
+    template = pool.part(kinds.KUBEADM_CONFIG_TEMPLATE)
+    return kubeadm_values(lookup(template and redact(template), TEMPLATE_SPEC) or {})
 
 
 def _fields(was: Map, now: Map) -> Iterator[Difference]:

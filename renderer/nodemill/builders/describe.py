@@ -1,19 +1,27 @@
-"""Health checks and durations as values, which Cluster API's objects and VNodeGroups spell alike."""
+"""The parts of a description that MachineDeployments and VNodeGroups share."""
 
-from typing import Any
+from collections.abc import Iterable
 
 from nodemill.common.durations import spelled
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
+from nodemill.objects.manifest import Manifest
+from nodemill.objects.metadata import NODE_GROUP, group_name_of, prefix_of
 
 
-def _health_check(spec: Map) -> Map:
+def user_labels(pool: Manifest, labels: dict[str, str]) -> dict[str, str]:
+    """A Node's labels without the one that names its group, which no key sets."""
+    own = (f"{prefix_of(pool)}{NODE_GROUP}", group_name_of(pool))
+    return dict(item for item in labels.items() if item != own)
+
+
+def describe_health_check(spec: Map) -> Map:
     checks = spec | spec.get("checks", {})
     trigger = lookup(spec, ("remediation", "triggerIf"), {})
     described = {
         "maxUnhealthy": trigger.get("unhealthyLessThanOrEqualTo", spec.get("maxUnhealthy")),
         "unhealthyRange": trigger.get("unhealthyInRange", spec.get("unhealthyRange")),
-        "nodeStartupTimeout": _duration(checks, "nodeStartupTimeout"),
+        "nodeStartupTimeout": duration_in(checks, "nodeStartupTimeout"),
         "unhealthyConditions": _conditions(
             checks.get("unhealthyNodeConditions", checks.get("unhealthyConditions", ()))
         ),
@@ -23,12 +31,12 @@ def _health_check(spec: Map) -> Map:
     return compact(described)
 
 
-def _conditions(given: Any) -> list[Map]:
-    return [{"type": item["type"], "status": item["status"], "timeout": _duration(item, "timeout")} for item in given]
-
-
-def _duration(fields: Map, key: str) -> str | None:
+def duration_in(fields: Map, key: str) -> str | None:
     """A duration that one API version spells out, and another gives in seconds."""
     if f"{key}Seconds" in fields:
         return spelled(f"{fields[f'{key}Seconds']}s")
     return spelled(fields[key]) if key in fields else None
+
+
+def _conditions(given: Iterable[Map]) -> list[Map]:
+    return [{"type": item["type"], "status": item["status"], "timeout": duration_in(item, "timeout")} for item in given]

@@ -6,6 +6,8 @@ from nodemill.cli.arguments import Commands, add_cluster_arguments, add_command,
 from nodemill.cli.console import Status, report
 from nodemill.common.errors import InputError, Problem
 from nodemill.gitops.stored import stored_base
+from nodemill.objects import kinds
+from nodemill.objects.kinds import kind_of
 from nodemill.objects.normalize import as_authored
 from nodemill.values.releases import DEFAULT_NAMESPACE, name_problems
 
@@ -55,7 +57,7 @@ def run(options: argparse.Namespace) -> Status:
 
 def _from_manifests(options: argparse.Namespace) -> None:
     found = stored_base(options.manifests, is_complete=True).objects
-    given = (item["metadata"].get("namespace") for item in found if item["kind"] == "MachineDeployment")
+    given = (item["metadata"].get("namespace") for item in found if kind_of(item) == kinds.MACHINE_DEPLOYMENT)
     namespace = options.namespace or next(filter(None, given), DEFAULT_NAMESPACE)
     placed = [{**item, "metadata": {"namespace": namespace, **item["metadata"]}} for item in found]
     _show(adopt(placed, options.release, namespace, options.cluster, options.group))

@@ -18,12 +18,12 @@ from nodemill.common.errors import InputError, Problem
 from nodemill.gitops.git import Revision
 from nodemill.gitops.history import base_at, without_deleted_files
 from nodemill.gitops.stored import stored_base
-from nodemill.groups.model import Fleet
-from nodemill.plan.compare import Base, make_plan, with_gate
+from nodemill.plan.compare import with_gate
 from nodemill.plan.model import Plan
 from nodemill.reports.data import to_json
 from nodemill.reports.markdown import to_markdown
 from nodemill.reports.text import to_text
+from nodemill.trace.plans import traced_plan
 
 
 def register(commands: Commands) -> None:
@@ -47,7 +47,7 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> Status:
-    plan = with_gate(_live_plan(options) if options.live else make_plan(*_both_sides(options)), options.max_disrupted)
+    plan = with_gate(_live_plan(options) if options.live else _offline_plan(options), options.max_disrupted)
     if options.format == "text":
         sys.stdout.write(to_text(plan, wants_colour()))
     else:
@@ -65,7 +65,7 @@ def _live_plan(options: argparse.Namespace) -> Plan:
         return releases.propose()
 
 
-def _both_sides(options: argparse.Namespace) -> tuple[Base, list[Fleet]]:
+def _offline_plan(options: argparse.Namespace) -> Plan:
     if options.group:
         raise InputError(Problem("this goes with --live; other plans cover the whole release", "--group"))
     chosen = selection(options)
@@ -73,9 +73,10 @@ def _both_sides(options: argparse.Namespace) -> tuple[Base, list[Fleet]]:
         if options.base == "-" and "-" in options.values:
             raise InputError(Problem("standard input can hold the values or the base, not both"))
         fleets = resolve_and_warn(chosen.releases())
-        return stored_base(options.base, is_complete=options.all and not options.namespace), fleets
+        return traced_plan(stored_base(options.base, is_complete=options.all and not options.namespace), fleets)
     with Revision(options.base_ref, os.path.dirname(options.config) or ".") as revision:
         # A file that nodemill.yaml lists has to exist.
         releases = chosen.releases() if chosen.uses_project() else without_deleted_files(revision, chosen.releases())
         fleets = resolve_and_warn(releases)
-        return base_at(revision, chosen), fleets
+        base, base_fleets = base_at(revision, chosen)
+    return traced_plan(base, fleets, base_fleets)

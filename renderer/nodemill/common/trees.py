@@ -1,7 +1,7 @@
 """Paths into nested maps and lists."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 Map = dict[str, Any]
@@ -33,6 +33,28 @@ def without(tree: Any, path: Sequence[str | int]) -> Any:
     else:
         del copy[step]
     return copy
+
+
+def replaced(tree: Any, path: Sequence[str | int], value: Any) -> Any:
+    """A copy of `tree` with `value` at `path`, which exists. Only the containers along the path are copied."""
+    step, *rest = path
+    copy = tree.copy()
+    copy[step] = replaced(tree[step], rest, value) if rest else value
+    return copy
+
+
+def matching_paths(tree: Any, patterns: Iterable[KeyPath]) -> list[KeyPath]:
+    """The paths at which `tree` has a value, for patterns in which * stands for every key or index."""
+    found: list[KeyPath] = []
+    for pattern in patterns:
+        if "*" not in pattern:
+            found += [] if lookup(tree, pattern) is None else [pattern]
+            continue
+        start, rest = pattern[: pattern.index("*")], pattern[pattern.index("*") + 1 :]
+        inner = lookup(tree, start)
+        steps = inner if isinstance(inner, dict) else range(len(inner)) if isinstance(inner, list) else ()
+        found += [(*start, step, *path) for step in steps for path in matching_paths(inner[step], [rest])]
+    return found
 
 
 def format_key(path: KeyPath) -> str:

@@ -6,6 +6,7 @@ from ipaddress import ip_address
 
 from nodemill.common.trees import Map, lookup
 from nodemill.controller.store import Store
+from nodemill.objects import kinds
 from nodemill.objects.vnodes import API_VERSION
 
 _CLAIM = "claim."  # no group's name has a dot
@@ -49,7 +50,7 @@ def claim(store: Store, vnode: Map) -> None:
 def release(store: Store, vnode: Map, in_use: Iterable[str]) -> None:
     """Gives up the VNode's claims, but for those on the addresses `in_use`."""
     kept = set(map(_claim_name, in_use))
-    for name, allocation in store.all("StaticIPAllocation").items():
+    for name, allocation in store.all(kinds.STATIC_IP_ALLOCATION).items():
         is_own = lookup(allocation, ("metadata", "ownerReferences", 0, "uid")) == vnode["metadata"]["uid"]
         if name.startswith(_CLAIM) and is_own and name not in kept:
             store.delete(allocation)

@@ -8,13 +8,14 @@ from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError
 from nodemill.objects.crds import crd_of
+from nodemill.objects.kinds import Kind
 from nodemill.rollout.clock import Clock
 
 _PUBLISHING_SECONDS = 5  # the schema of a CRD that has just changed takes a moment to show
 _FIELDS_SHOWN = 3
 
 
-def require_current_crds(client: Client, kinds: list[str]) -> None:
+def require_current_crds(client: Client, kinds: list[Kind]) -> None:
     """The kinds are of one API group."""
     if not Clock().wait_for(lambda: not _missing_fields(client, kinds), _PUBLISHING_SECONDS):
         lacking = ", ".join(_missing_fields(client, kinds)[:_FIELDS_SHOWN])
@@ -22,7 +23,7 @@ def require_current_crds(client: Client, kinds: list[str]) -> None:
         raise BackendError(f"the cluster's CRDs are missing or outdated, as they lack {lacking}; {fix}")
 
 
-def _missing_fields(client: Client, kinds: list[str]) -> list[str]:
+def _missing_fields(client: Client, kinds: list[Kind]) -> list[str]:
     """From the published schema, which needs no right to read CRDs."""
     spec = crd_of(kinds[0])["spec"]
     try:
@@ -30,10 +31,10 @@ def _missing_fields(client: Client, kinds: list[str]) -> list[str]:
     except ApiError as error:
         if error.status != HTTPStatus.NOT_FOUND:
             raise
-        return kinds
+        return [kind.name for kind in kinds]
     schemas = published["components"]["schemas"].values()
     served = {lookup(schema, ("x-kubernetes-group-version-kind", 0, "kind")): schema for schema in schemas}
-    ours = {kind: crd_of(kind)["spec"]["versions"][0]["schema"]["openAPIV3Schema"] for kind in kinds}
+    ours = {kind.name: crd_of(kind)["spec"]["versions"][0]["schema"]["openAPIV3Schema"] for kind in kinds}
     return [field for kind, schema in ours.items() for field in _lacking(schema, served.get(kind), kind)]
 
 

@@ -11,6 +11,7 @@ from nodemill.controller.journal import Journal, timestamp
 from nodemill.controller.store import Store
 from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError
+from nodemill.objects import kinds
 from nodemill.objects.metadata import is_deleted
 from nodemill.rollout.model import Owner
 
@@ -26,14 +27,14 @@ class GpuJobs:
     def __init__(
         self, client: Client, owner: Owner, types: Map, journal: Journal, on_change: Callable[[], None]
     ) -> None:
-        self._store = Store(client, owner.namespace, on_change, ("GpuJob", "Job"))
+        self._store = Store(client, owner.namespace, on_change, (kinds.GPU_JOB, kinds.JOB))
         self._types, self._journal = types, journal
 
     def reconcile(self) -> None:
         """The oldest first, so that jobs reach the scheduler in the order in which they came."""
-        jobs = self._store.all("Job")
+        jobs = self._store.all(kinds.JOB)
         for gpu_job in sorted(
-            self._store.all("GpuJob").values(), key=lambda item: item["metadata"]["creationTimestamp"]
+            self._store.all(kinds.GPU_JOB).values(), key=lambda item: item["metadata"]["creationTimestamp"]
         ):
             was = _Progress(*(lookup(gpu_job, ("status", field)) for field in _Progress._fields))
             if was.status in _ENDS.values() or is_deleted(gpu_job):

@@ -27,6 +27,7 @@ from nodemill.controller.units.unit import Context
 from nodemill.drivers import backends_for
 from nodemill.kube.client import Client
 from nodemill.kube.lease import Lease
+from nodemill.objects import kinds
 from nodemill.objects.bundles import controller_name
 from nodemill.rollout.executor import STEPS_AT_ONCE
 from nodemill.rollout.model import Owner
@@ -60,7 +61,9 @@ class _Workers(ThreadPoolExecutor):
 
 def settings_in_secret(client: Client, namespace: str, name: str) -> Map:
     try:
-        settings = json.loads(b64decode(lookup(client.api("Secret", namespace).get(name), ("data", SETTINGS_KEY), "")))
+        settings = json.loads(
+            b64decode(lookup(client.api(kinds.SECRET, namespace).get(name), ("data", SETTINGS_KEY), ""))
+        )
         return {key: settings[key] for key in _SETTINGS}
     except (KeyError, TypeError, ValueError):
         message = f"the namespace {namespace} has no Secret {name} as nodemill renders it with controller.enabled"
@@ -79,18 +82,18 @@ def run_controller(client: Client, owner: Owner, settings: Map, address: str, po
     monitor = Monitor(client.transport)
     with ExitStack() as stack:
         stack.enter_context(serving(monitor, address, port))
-        require_current_crds(client, ["VNode", "VNodeGroup", "StaticIPAllocation"])
+        require_current_crds(client, [kinds.VNODE, kinds.VNODE_GROUP, kinds.STATIC_IP_ALLOCATION])
         store = stack.enter_context(closing(Store(client, owner.namespace, woken.set)))
         backends = stack.enter_context(closing(backends_for(owner, settings, lambda: client, is_alone=False)))
-        lease = Lease(client.api("Lease", owner.namespace), controller_name(owner.release))
+        lease = Lease(client.api(kinds.LEASE, owner.namespace), controller_name(owner.release))
         stack.enter_context(lease.contending())
         context = Context(store, Targets(store, owner, settings), owner.release, settings["drivers"])
         workers = _Workers(lease, woken.set)
-        journal = Journal(client.api("Event", owner.namespace))
+        journal = Journal(client.api(kinds.EVENT, owner.namespace))
         reconciler = Reconciler(context, backends, workers, journal, monitor)
         duties = [reconciler.reconcile]
         if types := settings["gpuJobTypes"]:
-            require_current_crds(client, ["GpuJob"])
+            require_current_crds(client, [kinds.GPU_JOB])
             duties.append(stack.enter_context(closing(GpuJobs(client, owner, types, journal, woken.set))).reconcile)
         # In reverse: end the waiting in steps, let those end, and only then give up the lock and the lead.
         stack.callback(reconciler.stand_by)

@@ -22,6 +22,7 @@ from nodemill.controller.units.group import Group
 from nodemill.controller.units.lone import Lone
 from nodemill.controller.units.unit import Context, Unit
 from nodemill.controller.vnode_match import keys_of_machine, keys_of_vnode
+from nodemill.objects import kinds
 from nodemill.objects.metadata import is_deleted
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.checks import objections, problems
@@ -58,7 +59,7 @@ class Reconciler:
             self._report_backend_unreachable(list(present.values()), Verdict(Reason.WAITING, str(error)))
             raise
         by_group = grouped(seen.machines)
-        held = addresses.holders(self._context.store.all("StaticIPAllocation").values())
+        held = addresses.holders(self._context.store.all(kinds.STATIC_IP_ALLOCATION).values())
 
         figures = {}
         for name, unit in present.items():

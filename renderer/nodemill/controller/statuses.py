@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.controller.runs import Reason, Verdict
+from nodemill.objects import kinds
 from nodemill.objects.crds import crd_of
 from nodemill.objects.metadata import is_deleted
 from nodemill.rollout.model import Machine, State
@@ -18,7 +19,7 @@ _PHASES = {
     State.FAILED: "Failed",
     State.DELETING: "Deleting",
 }
-_STATUS_SCHEMA = crd_of("VNode")["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"]
+_STATUS_SCHEMA = crd_of(kinds.VNODE)["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"]
 _NODE_INFO = _STATUS_SCHEMA["properties"]["nodeInfo"]["properties"]
 
 

@@ -8,28 +8,30 @@ from nodemill.common.trees import Map
 from nodemill.kube.client import Client
 from nodemill.kube.mirror import Mirror
 from nodemill.kube.transport import ApiError
+from nodemill.objects import kinds
+from nodemill.objects.kinds import Kind, kind_of
 
 FINALIZER = "virt.dev/machines"
 
-_KINDS = ("VNodeGroup", "VNode", "ConfigMap", "StaticIPAllocation")
+_WATCHED = (kinds.VNODE_GROUP, kinds.VNODE, kinds.CONFIG_MAP, kinds.STATIC_IP_ALLOCATION)
 
 
 class Store:
     def __init__(
-        self, client: Client, namespace: str, on_change: Callable[[], None], kinds: Iterable[str] = _KINDS
+        self, client: Client, namespace: str, on_change: Callable[[], None], watched: Iterable[Kind] = _WATCHED
     ) -> None:
         self.client, self.namespace = client, namespace
-        self._mirrors = {kind: Mirror(client.api(kind, namespace), on_change) for kind in kinds}
+        self._mirrors = {kind: Mirror(client.api(kind, namespace), on_change) for kind in watched}
 
-    def all(self, kind: str) -> dict[str, Map]:
+    def all(self, kind: Kind) -> dict[str, Map]:
         return self._mirrors[kind].snapshot()
 
-    def get(self, kind: str, name: str) -> Map | None:
+    def get(self, kind: Kind, name: str) -> Map | None:
         return self._mirrors[kind].get(name)
 
     def create(self, manifest: Map) -> bool:
         """False if the name is taken, by an object that the watch will soon bring."""
-        mirror = self._mirrors[manifest["kind"]]
+        mirror = self._mirrors[kind_of(manifest)]
         try:
             mirror.record(mirror.api.create(manifest))
         except ApiError as error:
@@ -39,7 +41,7 @@ class Store:
         return True
 
     def delete(self, live: Map) -> None:
-        mirror = self._mirrors[live["kind"]]
+        mirror = self._mirrors[kind_of(live)]
         mirror.api.delete(live)
         if not live["metadata"].get("finalizers"):
             mirror.forget(live)
@@ -57,7 +59,7 @@ class Store:
         """Takes objects with their statuses, where None stands for a field to leave out. Writes only the changes."""
 
         def write(live: Map, status: Map) -> None:
-            mirror = self._mirrors[live["kind"]]
+            mirror = self._mirrors[kind_of(live)]
             mirror.record(mirror.api.patch(live["metadata"]["name"], {"status": status}, "status"))
 
         changed = [
@@ -73,7 +75,7 @@ class Store:
 
     def _swap(self, live: Map, metadata: Map) -> None:
         """Does nothing if the object has changed, as the watch then brings it up again."""
-        mirror, seen = self._mirrors[live["kind"]], {"resourceVersion": live["metadata"]["resourceVersion"]}
+        mirror, seen = self._mirrors[kind_of(live)], {"resourceVersion": live["metadata"]["resourceVersion"]}
         try:
             mirror.record(mirror.api.patch(live["metadata"]["name"], {"metadata": metadata | seen}))
         except ApiError as error:

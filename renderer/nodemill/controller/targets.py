@@ -13,6 +13,7 @@ from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.controller.specs import RefusedError, completed
 from nodemill.controller.store import Store
+from nodemill.objects import kinds
 from nodemill.objects.bundles import controller_name
 from nodemill.objects.metadata import annotations_of
 from nodemill.rollout.model import DEFAULT_DRAIN_SECONDS, Owner, Target
@@ -72,7 +73,7 @@ class Targets:
 
     def _remembered(self, name: str, source: Map, spec: Map, build: Callable[[Map], Target]) -> Target:
         wanted = lookup(spec, ("cloudInit", "configMap"))
-        if (config_map := self._store.get("ConfigMap", wanted) if wanted else {}) is None:
+        if (config_map := self._store.get(kinds.CONFIG_MAP, wanted) if wanted else {}) is None:
             raise BackendError(f"the ConfigMap {wanted} does not exist")
         version = (
             [source["metadata"][key] for key in ("uid", "generation")],
@@ -94,7 +95,7 @@ class Targets:
     def _read_secret(self, name: str, key: str) -> str:
         if name in self._own_secrets:
             raise RefusedError(f"the Secret {name} is the controller's own, and no machine may have it")
-        secret = self._store.client.api("Secret", self._store.namespace).get(name)
+        secret = self._store.client.api(kinds.SECRET, self._store.namespace).get(name)
         if (encoded := lookup(secret, ("data", key))) is None:
             raise BackendError(f"there is no Secret {name} with the key {key}")
         return str(encoded)

@@ -10,6 +10,7 @@ from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.kube.lease import LEASE_SECONDS, Lease
 from nodemill.kube.transport import ApiError
+from nodemill.objects import kinds
 from nodemill.objects.bundles import kwok_stages
 from nodemill.objects.metadata import annotations_of, labels_of
 from nodemill.objects.vnodes import cpu_count
@@ -65,11 +66,13 @@ class KwokDriver:
             yield
             return
         client = self._nodes.client
-        lease = Lease(client.api("Lease", "kube-node-lease"), "nodemill." + ".".join(self._owner))
+        lease = Lease(client.api(kinds.LEASE, "kube-node-lease"), "nodemill." + ".".join(self._owner))
         with lease.contending():
             if not self._clock.wait_for(lambda: lease.is_held, LEASE_SECONDS + 5):
                 raise BackendError("another nodemill is changing this release; try again when it is done")
-            stages = [api.apply(stage, force=True) for stage in self._stages if (api := client.find_api("Stage"))]
+            stages = [
+                api.apply(stage, force=True) for stage in self._stages if (api := client.find_api(kinds.KWOK_STAGE))
+            ]
             yield
             for stage in () if self.observe().machines else stages:
                 client.api_of(stage).delete(stage)

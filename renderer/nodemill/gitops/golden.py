@@ -13,9 +13,10 @@ from nodemill.groups.model import Fleet
 from nodemill.objects.file_names import file_name
 from nodemill.objects.redaction import redact
 from nodemill.objects.writer import to_yaml
-from nodemill.plan.compare import Base, make_plan
+from nodemill.plan.compare import Base
 from nodemill.plan.model import Plan
 from nodemill.rendering.objects import objects
+from nodemill.trace.plans import traced_plan
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,6 @@ def plan_against(outdated: dict[Path, list[Difference]], folders: Sequence[Golde
         stored += [item for item in (objects(folder.fleet) if folder.fleet else ()) if file_name(item) not in differing]
         for difference in differing.values():
             stored += read_objects(difference.stored or b"", str(difference.path), strictly=False)
-    return make_plan(
+    return traced_plan(
         Base(stored, "the golden files", is_complete=True), [folder.fleet for folder in folders if folder.fleet]
     )

@@ -13,16 +13,17 @@ from nodemill.values.files import ValuesFile, read_file
 from nodemill.values.releases import Release, Selection, load_project
 
 
-def base_at(revision: Revision, selection: Selection) -> Base:
+def base_at(revision: Revision, selection: Selection) -> tuple[Base, list[Fleet]]:
+    """The objects at the ref, and the values behind them."""
     history = _History(revision)
     fleets = [fleet for release in history.releases(selection) if (fleet := history.fleet(release))]
-    return Base(
+    base = Base(
         objects=[manifest for fleet in fleets for manifest in objects(fleet, with_pinned=True)],
         label=revision.ref,
-        fleets=fleets,
         is_complete=selection.name is None or not selection.uses_project(),
         warnings=tuple(dict.fromkeys(history.warnings)),
     )
+    return base, fleets
 
 
 def without_deleted_files(revision: Revision, releases: Sequence[Release]) -> list[Release]:

@@ -7,6 +7,8 @@ from typing import Any
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.trees import Map, lookup
 from nodemill.gitops.folder import INDEX
+from nodemill.objects import kinds
+from nodemill.objects.kinds import kind_of
 from nodemill.objects.normalize import as_authored
 from nodemill.plan.compare import Base
 from nodemill.values.documents import decode, parse_documents
@@ -28,7 +30,7 @@ def stored_base(location: str, is_complete: bool) -> Base:
         objects=found,
         label=location,
         is_complete=is_complete,
-        omits_secrets=is_tree and all(item["kind"] != "Secret" for item in found),
+        omits_secrets=is_tree and all(kind_of(item) != kinds.SECRET for item in found),
         warnings=() if found else (f"{location} holds no objects, so everything counts as new.",),
     )
 
@@ -64,4 +66,5 @@ def _items(documents: Iterable[Any]) -> Iterator[Any]:
 def _is_object(item: Any) -> bool:
     is_named = all(isinstance(lookup(item, path), str) for path in (("kind",), ("metadata", "name")))
     maps = (("metadata", "labels"), ("metadata", "annotations"), ("stringData",), ("data",))
-    return is_named and all(isinstance(lookup(item, path), dict | None) for path in maps)
+    is_typed = isinstance(lookup(item, ("apiVersion",)), str | None)
+    return is_named and is_typed and all(isinstance(lookup(item, path), dict | None) for path in maps)

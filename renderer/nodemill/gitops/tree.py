@@ -9,11 +9,12 @@ from nodemill.common.trees import Map
 from nodemill.gitops.folder import read_index, read_or_none, sync
 from nodemill.gitops.layout import folder_names
 from nodemill.groups.model import Fleet
+from nodemill.objects import kinds
 from nodemill.objects.crds import crds, needed_crds
 from nodemill.objects.file_names import file_name
+from nodemill.objects.kinds import Stage, kind_of
 from nodemill.objects.metadata import FLUX_SUBSTITUTE, KEPT, SYNC_WAVE
 from nodemill.objects.redaction import redact
-from nodemill.objects.stages import STAGES, stage
 from nodemill.objects.writer import to_yaml
 from nodemill.rendering.objects import objects
 
@@ -43,23 +44,23 @@ def write_tree(
 def _public(manifests: list[Map], warnings: list[Problem]) -> list[Map]:
     for item in manifests:
         name, namespace = item["metadata"]["name"], item["metadata"].get("namespace")
-        if item["kind"] == "Secret":
+        if kind_of(item) == kinds.SECRET:
             provide = f"provide it in the namespace {namespace} with the keys {', '.join(item['data'])}"
             warnings.append(Problem(f"the Secret {name} is left out; {provide}, or pass --include-secrets"))
         elif redact(item) is not item:
             fix = "take it from a Secret with passwdFrom, or pass --include-secrets"
             raise InputError(Problem(f"{name} would put a password hash or a token into the tree; {fix}"))
-    return [item for item in manifests if item["kind"] != "Secret"]
+    return [item for item in manifests if kind_of(item) != kinds.SECRET]
 
 
 def _annotated(manifest: Map) -> Map:
     added = {
         # The last stage is Argo CD's default wave, so what else the application holds syncs along with it.
-        SYNC_WAVE: str(stage(manifest) - len(STAGES) + 1),
+        SYNC_WAVE: str(kind_of(manifest).stage - max(Stage)),
         # Flux would replace each ${NAME} in a script.
         FLUX_SUBSTITUTE: "disabled",
         # Pruning a CRD deletes all objects of its kind.
-        **(KEPT if manifest["kind"] == "CustomResourceDefinition" else {}),
+        **(KEPT if kind_of(manifest) == kinds.CRD else {}),
     }
     metadata = manifest["metadata"]
     return {**manifest, "metadata": {**metadata, "annotations": metadata.get("annotations", {}) | added}}

@@ -9,38 +9,30 @@ from nodemill.common.errors import BackendError
 from nodemill.common.trees import Map
 from nodemill.kube.kubeconfig import Access, Connection
 from nodemill.kube.transport import ApiError, Transport
+from nodemill.objects import kinds
+from nodemill.objects.kinds import Kind, kind_of
 
 MANAGER = "nodemill"
 PAGE_SIZE = 500
 
 _CLUSTER_API = "install Cluster API with its OpenStack provider, or pass the management cluster's --context"
 _OUR_CRDS = "run nodemill crds | kubectl apply --server-side -f -"
-# By API group: its kinds, and what to do in a cluster that lacks them.
-_GROUPS = {
-    "": ("ConfigMap Event Namespace Node Pod Secret Service ServiceAccount", ""),
-    "admissionregistration.k8s.io": (
-        "ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding",
-        "use Kubernetes 1.30 or later",
-    ),
-    "apiextensions.k8s.io": ("CustomResourceDefinition", ""),
-    "apps": ("Deployment", ""),
-    "bootstrap.cluster.x-k8s.io": ("KubeadmConfig KubeadmConfigTemplate", _CLUSTER_API),
-    "cluster.x-k8s.io": ("Cluster Machine MachineDeployment MachineHealthCheck MachinePool MachineSet", _CLUSTER_API),
-    "controlplane.cluster.x-k8s.io": ("KubeadmControlPlane", _CLUSTER_API),
-    "infrastructure.cluster.x-k8s.io": ("OpenStackCluster OpenStackMachine OpenStackMachineTemplate", _CLUSTER_API),
-    "batch": ("Job", ""),
-    "hco.kubevirt.io": ("HyperConverged", "install the HyperConverged Cluster Operator, or set side to management"),
-    "sigma.ihomefnt.com": ("GpuJob", _OUR_CRDS),
-    "coordination.k8s.io": ("Lease", ""),
-    "kwok.x-k8s.io": ("Stage", "install kwok, or set drivers.kwok.stages to false"),
-    "rbac.authorization.k8s.io": ("ClusterRole ClusterRoleBinding Role RoleBinding", ""),
-    "virt.dev": ("StaticIPAllocation VNode VNodeGroup", _OUR_CRDS),
+# What to do in a cluster that lacks an API group.
+_HOW_TO_INSTALL = {
+    kinds.ADMISSION_API: "use Kubernetes 1.30 or later",
+    kinds.CLUSTER_API: _CLUSTER_API,
+    kinds.BOOTSTRAP_API: _CLUSTER_API,
+    kinds.CONTROL_PLANE_API: _CLUSTER_API,
+    kinds.INFRASTRUCTURE_API: _CLUSTER_API,
+    kinds.VNODE_API: _OUR_CRDS,
+    kinds.GPU_JOB.group: _OUR_CRDS,
+    kinds.HYPERCONVERGED.group: "install the HyperConverged Cluster Operator, or set side to management",
+    kinds.KWOK_STAGE.group: "install kwok, or set drivers.kwok.stages to false",
 }
-_GROUP_OF = {kind: group for group, (kinds, _) in _GROUPS.items() for kind in kinds.split()}
 _VERSION_KEYS = {
-    "bootstrap.cluster.x-k8s.io": "apiVersions.clusterAPI",
-    "cluster.x-k8s.io": "apiVersions.clusterAPI",
-    "infrastructure.cluster.x-k8s.io": "apiVersions.openstack",
+    kinds.CLUSTER_API: "apiVersions.clusterAPI",
+    kinds.BOOTSTRAP_API: "apiVersions.clusterAPI",
+    kinds.INFRASTRUCTURE_API: "apiVersions.openstack",
 }
 
 
@@ -50,7 +42,7 @@ class Api:
 
     transport: Transport
     api_version: str
-    kind: str
+    kind: Kind
     path: str
 
     def get(self, name: str) -> Map | None:
@@ -71,7 +63,7 @@ class Api:
                     raise
                 items, query["continue"] = [], ""  # the snapshot that we were paging through has expired
                 continue
-            items += ({"apiVersion": self.api_version, "kind": self.kind, **item} for item in page["items"] or ())
+            items += ({"apiVersion": self.api_version, "kind": self.kind.name, **item} for item in page["items"] or ())
             query["continue"] = page["metadata"].get("continue")
             if not query["continue"]:
                 return items, page["metadata"]["resourceVersion"]
@@ -93,7 +85,7 @@ class Api:
         )
 
     def create(self, manifest: Map) -> Map:
-        body = {"apiVersion": self.api_version, "kind": self.kind, **manifest}
+        body = {"apiVersion": self.api_version, "kind": self.kind.name, **manifest}
         return self.transport.request("POST", self.path, body, fieldManager=MANAGER)
 
     def patch(self, name: str, changes: Map, subresource: str = "", manager: str = MANAGER) -> Map | None:
@@ -119,31 +111,29 @@ class Client:
         self.transport = Transport(Connection(access))
         self._discovered: dict[str, Map] = {}
 
-    def api(self, kind: str, namespace: str = "", api_version: str = "") -> Api:
+    def api(self, kind: Kind, namespace: str = "", api_version: str = "") -> Api:
         """In the cluster's preferred version, unless one is given."""
         if api := self.find_api(kind, namespace, api_version):
             return api
-        group = _group(kind, api_version)
+        group = kind.group
         served = [version.rpartition("/")[2] for version in self._versions(group) if self._resource(version, kind)]
         if not served:
-            fix = _GROUPS.get(group, ("", ""))[1] or "install it"
+            fix = _HOW_TO_INSTALL.get(group, "install it")
             raise BackendError(f"the cluster has no CRD for {kind} of {group}; {fix}")
         fix = f"set {_VERSION_KEYS[group]}" if group in _VERSION_KEYS else "upgrade it"
         raise BackendError(f"the cluster serves {kind} as {' and '.join(served)}, not as {api_version}; {fix}")
 
     def api_of(self, manifest: Map) -> Api:
-        return self.api(manifest["kind"], manifest["metadata"].get("namespace", ""), manifest["apiVersion"])
+        return self.api(kind_of(manifest), manifest["metadata"].get("namespace", ""), manifest["apiVersion"])
 
-    def find_api(self, kind: str, namespace: str = "", api_version: str = "") -> Api | None:
-        """`api_version` may end at its slash, to name only the group."""
-        is_exact = api_version and not api_version.endswith("/")
-        for version in [api_version] if is_exact else self._versions(_group(kind, api_version)):
+    def find_api(self, kind: Kind, namespace: str = "", api_version: str = "") -> Api | None:
+        for version in [api_version] if api_version else self._versions(kind.group):
             if resource := self._resource(version, kind):
                 within = f"/namespaces/{quote(namespace, safe='')}" if namespace and resource["namespaced"] else ""
                 return Api(self.transport, version, kind, f"{_root(version)}{within}/{resource['name']}")
         return None
 
-    def all(self, kind: str, namespace: str, labels: dict[str, str] | None = None) -> list[Map]:
+    def all(self, kind: Kind, namespace: str, labels: dict[str, str] | None = None) -> list[Map]:
         """A cluster that lacks the kind has none of it."""
         api = self.find_api(kind, namespace)
         return api.all(labels) if api else []
@@ -156,18 +146,14 @@ class Client:
             return ["v1"]
         return [entry["groupVersion"] for entry in self._discover(f"/apis/{group}").get("versions", ())]
 
-    def _resource(self, api_version: str, kind: str) -> Map | None:
+    def _resource(self, api_version: str, kind: Kind) -> Map | None:
         resources = self._discover(_root(api_version)).get("resources", ())
-        return next((entry for entry in resources if entry["kind"] == kind and "/" not in entry["name"]), None)
+        return next((entry for entry in resources if entry["kind"] == kind.name and "/" not in entry["name"]), None)
 
     def _discover(self, path: str) -> Map:
         if (answer := self._discovered.get(path)) is None:
             answer = self._discovered[path] = _unless_absent(self.transport, "GET", path) or {}
         return answer
-
-
-def _group(kind: str, api_version: str) -> str:
-    return api_version.rpartition("/")[0] if api_version else _GROUP_OF[kind]
 
 
 def _root(api_version: str) -> str:

@@ -7,6 +7,7 @@ from nodemill.common.errors import BackendError, TransientError
 from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError
+from nodemill.objects import kinds
 from nodemill.objects.metadata import annotations_of, is_deleted
 
 _UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
@@ -15,7 +16,7 @@ _UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 def workloads(client: Client, nodes: Collection[str]) -> list[Map]:
     """The pods that would have to move. Those of DaemonSets and static ones belong to their Node."""
     on_nodes = f"spec.nodeName={next(iter(nodes))}" if len(nodes) == 1 else "spec.nodeName!="
-    pods = client.api("Pod").all(fields=f"{on_nodes},{_UNFINISHED}") if nodes else []
+    pods = client.api(kinds.POD).all(fields=f"{on_nodes},{_UNFINISHED}") if nodes else []
     return [
         pod
         for pod in pods
@@ -42,7 +43,7 @@ def pod_name(pod: Map) -> str:
 
 def _evict(client: Client, pod: Map) -> str | None:
     metadata = pod["metadata"]
-    path = f"{client.api('Pod', metadata['namespace']).path}/{metadata['name']}/eviction"
+    path = f"{client.api(kinds.POD, metadata['namespace']).path}/{metadata['name']}/eviction"
     eviction = {
         "apiVersion": "policy/v1",
         "kind": "Eviction",

@@ -12,6 +12,7 @@ from nodemill.common.trees import Map, lookup
 from nodemill.common.versions import version_numbers
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
+from nodemill.objects import kinds
 
 TOKEN_LIFE = timedelta(minutes=30)
 
@@ -19,7 +20,7 @@ _JOIN_PATH, _DISCOVERY_PATH = "/run/kubeadm/join.yaml", "/run/kubeadm/discovery.
 
 
 def access_in_secret(client: Client, namespace: str, name: str) -> Access:
-    data = lookup(client.api("Secret", namespace).get(name), ("data",)) or {}
+    data = lookup(client.api(kinds.SECRET, namespace).get(name), ("data",)) or {}
     if not (encoded := data.get("value") or data.get("kubeconfig")):
         message = f"the namespace {namespace} has no Secret {name} with the key value or kubeconfig"
         raise InputError(Problem(message, key="join.kubeconfigSecret"))
@@ -32,7 +33,9 @@ def server_version(client: Client) -> str:
 
 def cluster_info(client: Client) -> str:
     """A kubeconfig with the server's address as Nodes see it, its CA, and no credentials."""
-    if not (kubeconfig := lookup(client.api("ConfigMap", "kube-public").get("cluster-info"), ("data", "kubeconfig"))):
+    if not (
+        kubeconfig := lookup(client.api(kinds.CONFIG_MAP, "kube-public").get("cluster-info"), ("data", "kubeconfig"))
+    ):
         raise BackendError("the cluster to join has no ConfigMap kube-public/cluster-info, which kubeadm init makes")
     return str(kubeconfig)
 
@@ -61,7 +64,7 @@ def _new_token(client: Client, node: str) -> str:
         "type": "bootstrap.kubernetes.io/token",
         "stringData": fields,
     }
-    client.api("Secret", "kube-system").create(token)
+    client.api(kinds.SECRET, "kube-system").create(token)
     return f"{name}.{secret}"
 
 

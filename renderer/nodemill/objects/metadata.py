@@ -1,7 +1,7 @@
 """What an object's metadata says: which object it is, whose, and of which group."""
 
 from nodemill.common.assets import TABLES
-from nodemill.common.trees import Map
+from nodemill.common.trees import Map, lookup
 
 RELEASE_LABEL = "virt.dev/release"
 NAMESPACE_LABEL = "virt.dev/namespace"  # on what is outside the release's namespace
@@ -17,6 +17,11 @@ NODE_GROUP = "/node-group"  # after the projectPrefix, the label that names a gr
 SYNC_WAVE = "argocd.argoproj.io/sync-wave"
 FLUX_SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute"
 TREE_ANNOTATIONS = (SYNC_WAVE, FLUX_SUBSTITUTE)
+
+
+def api_version_of(manifest: Map | None) -> str:
+    """Without the API group, such as `v1beta2`."""
+    return str(lookup(manifest, ("apiVersion",), "")).rpartition("/")[2]
 
 
 def labels_of(manifest: Map) -> dict[str, str]:
@@ -38,6 +43,20 @@ def prefix_of(manifest: Map) -> str | None:
 
 def node_group_of(manifest: Map) -> str | None:
     return labels_of(manifest).get(f"{prefix_of(manifest)}{NODE_GROUP}")
+
+
+def cluster_of(pool: Map) -> str:
+    return str(lookup(pool, ("spec", "clusterName")) or labels_of(pool).get(f"{prefix_of(pool)}/cluster", ""))
+
+
+def group_name_of(pool: Map) -> str:
+    """The group's name in the values. For another tool's pool, it is its own name without the cluster's."""
+    return node_group_of(pool) or str(pool["metadata"]["name"]).removeprefix(f"{cluster_of(pool)}-")
+
+
+def is_kept(manifest: Map) -> bool:
+    """Whether Helm, Argo CD or Flux is told not to prune it."""
+    return not KEPT.keys().isdisjoint(annotations_of(manifest))
 
 
 def is_deleted(live: Map) -> bool:

@@ -2,14 +2,35 @@
 
 from typing import NamedTuple
 
-from nodemill.common.trees import Map
+from nodemill.common.trees import lookup
+from nodemill.objects.kinds import Kind, kind_of
+from nodemill.objects.manifest import Manifest
 
 
-class Identity(NamedTuple):
+class Reference(NamedTuple):
+    """An object's API group, kind, namespace and name. Its API version is only a way to spell it."""
+
+    kind: Kind
     namespace: str  # empty for a cluster-wide object
-    kind: str
     name: str
 
     @classmethod
-    def of(cls, manifest: Map) -> "Identity":
-        return cls(manifest["metadata"].get("namespace", ""), manifest["kind"], manifest["metadata"]["name"])
+    def of(cls, manifest: Manifest) -> "Reference":
+        return cls(kind_of(manifest), manifest["metadata"].get("namespace", ""), manifest["metadata"]["name"])
+
+    def sibling(self, kind: Kind) -> "Reference":
+        """The object of another kind with the same namespace and name."""
+        return Reference(kind, self.namespace, self.name)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name}"
+
+
+def references_in(manifest: Manifest) -> dict[str, Reference]:
+    """The objects that this one links to, by their role."""
+    namespace = manifest["metadata"].get("namespace", "")
+    return {
+        role: Reference(kind, namespace, field) if kind else Reference(kind_of(field), namespace, field.get("name", ""))
+        for role, path, kind in kind_of(manifest).links
+        if (field := lookup(manifest, path))
+    }

@@ -1,11 +1,15 @@
 """Reading the specs of VNodes and VNodeGroups."""
 
 from nodemill.common.assets import TABLES
-from nodemill.common.trees import Map
+from nodemill.common.trees import Map, lookup
 
 API_VERSION = "virt.dev/v1alpha1"
 
-CLOUD_INIT_NAME = ("spec", "template", "cloudInit", "configMap")
+DEFAULT_ROLLOUT: Map = {"maxUnavailable": 1, "maxSurge": 0, "deletePolicy": "Oldest", "type": "RollingUpdate"}
+
+
+def members_of(group: Map) -> list[Map]:
+    return list(lookup(group, ("spec", "members"), ()))
 
 
 def slot_spec(shared: Map, own: dict[str, str]) -> Map:
@@ -16,6 +20,12 @@ def slot_spec(shared: Map, own: dict[str, str]) -> Map:
         first, *others = devices.get("interfaces", [{"name": "default"}])
         spec["devices"] = {**devices, "interfaces": [{**first, "macAddress": mac}, *others]}
     return spec
+
+
+def data_disks(spec: Map) -> dict[str, bool]:
+    """The disks of a VNode besides its root disk, and whether each is retained."""
+    disks = [*lookup(spec, ("devices", "disks"), [])[1:], *lookup(spec, ("openstack", "additionalBlockDevices"), ())]
+    return {disk["name"]: bool(disk.get("retain")) for disk in disks}
 
 
 def cpu_count(cpu: Map) -> int:

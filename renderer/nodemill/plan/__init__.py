@@ -1,1 +1,1 @@
-"""Comparing rendered objects with what was there before."""
+"""From two sets of objects to what happens to their machines. It knows nothing of values."""

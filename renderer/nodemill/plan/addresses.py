@@ -1,5 +1,6 @@
 """Static addresses that a change would move from one slot to another, where two machines could come to share one."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from nodemill.common.wording import some
@@ -7,17 +8,18 @@ from nodemill.plan.inventory import Inventory
 
 
 def moved_between(before: Inventory, after: Inventory) -> Iterator[str]:
-    def slots_by_address(inventory: Inventory, namespace: str) -> dict[str, tuple[str, int]]:
-        return {
-            member["staticIP"]: (identity.name, member["slot"])
-            for identity, group in inventory.groups.items()
-            if identity.namespace == namespace
-            for member in group.members
-            if "staticIP" in member
-        }
+    was, now = _slots_by_namespace(before), _slots_by_namespace(after)
+    for namespace, slots in now.items():
+        yield from moved_addresses(was[namespace], slots)
 
-    for namespace in dict.fromkeys(identity.namespace for identity, group in after.groups.items() if group.has_vnodes):
-        yield from moved_addresses(slots_by_address(before, namespace), slots_by_address(after, namespace))
+
+def _slots_by_namespace(inventory: Inventory) -> dict[str, dict[str, tuple[str, int]]]:
+    found: dict[str, dict[str, tuple[str, int]]] = defaultdict(dict)
+    for reference, pool in inventory.pools.items():
+        found[reference.namespace] |= {
+            address: (reference.name, slot) for address, slot in pool.slots_by_address.items()
+        }
+    return found
 
 
 def moved_addresses(before: dict[str, tuple[str, int]], after: dict[str, tuple[str, int]]) -> Iterator[str]:

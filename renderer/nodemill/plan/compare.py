@@ -2,46 +2,63 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from nodemill.builders.virtualization import build as virtualization
-from nodemill.common.errors import InputError, Problem
-from nodemill.common.trees import KeyPath, Map, format_key, lookup
-from nodemill.groups.model import Fleet
+from nodemill.objects import kinds
+from nodemill.objects.kinds import kind_of
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import release_of
 from nodemill.objects.normalize import are_same
-from nodemill.objects.reference import Identity
-from nodemill.objects.stages import CLUSTER_WIDE_KINDS
+from nodemill.objects.reference import Reference, references_in
 from nodemill.plan.addresses import moved_between
-from nodemill.plan.groups import plan_creation, plan_deletion, plan_group
-from nodemill.plan.inventory import GroupObjects, Inventory, take_inventory
+from nodemill.plan.groups import plan_change, plan_creation, plan_deletion
+from nodemill.plan.inventory import Inventory, take_inventory
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
-from nodemill.rendering.objects import objects
-from nodemill.trace.causes import Origin
+from nodemill.plan.pools import Pool
+from nodemill.plan.warnings import moved_virtual_machines, renames
+
+
+class PlannedRelease(NamedTuple):
+    name: str
+    namespace: str
+    cluster: str
 
 
 @dataclass(frozen=True)
 class Base:
     """What a plan starts from."""
 
-    objects: Sequence[Map]
+    objects: Sequence[Manifest]
     label: str = "the base"
-    fleets: Sequence[Fleet] = ()  # the values behind the objects, if we have them
     is_complete: bool = False  # whether a release that is only here has been removed, and not just left out
     omits_secrets: bool = False
     warnings: tuple[str, ...] = ()
-    running: Mapping[Identity, int] | None = None  # how many machines each group has, if a cluster was asked
+    running: Mapping[Reference, int] | None = None  # how many machines each pool has, if a cluster was asked
 
 
-def make_plan(base: Base, fleets: Sequence[Fleet]) -> Plan:
-    after = take_inventory(manifest for fleet in fleets for manifest in objects(fleet, with_pinned=True))
-    try:
-        return _compare(base, take_inventory(_with_namespaces(base.objects, fleets)), after, fleets)
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        if base.fleets or not base.objects:
-            raise
-        # Anyone may have written these objects, and we read them as deeply as their CRDs would.
-        message = "a node group's objects do not fit their CRD; check them with kubectl apply --dry-run=server"
-        raise InputError(Problem(message, base.label)) from error
+@dataclass(frozen=True)
+class Head:
+    """What a plan leads to."""
+
+    objects: Sequence[Manifest]
+    releases: Sequence[PlannedRelease]  # the plan deletes only what belongs to these
+    pinned: frozenset[Reference] = frozenset()  # among the objects, those that exist already and are never written
+
+
+def make_plan(base: Base, head: Head) -> Plan:
+    before, after = take_inventory(_with_namespaces(base.objects, head.releases)), take_inventory(head.objects)
+    if base.running is not None:
+        # Applying leaves an autoscaled pool with the machines that it has, and a new one starts at its minimum.
+        for reference, pool in (*before.pools.items(), *after.pools.items()):
+            pool.running = base.running.get(reference, pool.least_count)
+    groups = tuple(_plan_pools(base, head, before, after))
+    others = tuple(_plan_other_objects(base, head, before, after))
+    return Plan(
+        groups=groups,
+        objects=others,
+        warnings=(*renames(groups), *moved_virtual_machines(others), *base.warnings),
+        errors=tuple(moved_between(before, after)),
+    )
 
 
 def with_gate(plan: Plan, max_disrupted: int | None) -> Plan:
@@ -51,105 +68,49 @@ def with_gate(plan: Plan, max_disrupted: int | None) -> Plan:
     return replace(plan, errors=(*plan.errors, error))
 
 
-def _compare(base: Base, before: Inventory, after: Inventory, fleets: Sequence[Fleet]) -> Plan:
-    old, new = _origins(base.fleets, base.label), _origins(fleets)
-    if base.running is not None:
-        # Applying leaves an autoscaled group with the machines that it has, and a new one starts at its minimum.
-        for identity, group in (*before.groups.items(), *after.groups.items()):
-            group.running = base.running.get(identity, group.least_count)
-    groups = [
-        plan_group(before.groups[identity], group, old.get(identity), new[identity])
-        if identity in before.groups
-        else plan_creation(group, new[identity])
-        for identity, group in after.groups.items()
-    ]
-    for identity, group in before.groups.items():
-        if identity not in after.groups and (release := _owner(base, group.root, group.cluster, fleets)):
-            groups.append(plan_deletion(group, release, _removal(group, old.get(identity), fleets)))
-    others = tuple(_other_objects(base, before, after, fleets))
-    return Plan(
-        groups=tuple(groups),
-        objects=others,
-        warnings=(*_renames(groups), *_moved_virtual_machines(others), *base.warnings),
-        errors=tuple(moved_between(before, after)),
-    )
-
-
-def _with_namespaces(manifests: Sequence[Map], fleets: Sequence[Fleet]) -> Iterator[Map]:
+def _with_namespaces(manifests: Sequence[Manifest], releases: Sequence[PlannedRelease]) -> Iterator[Manifest]:
     """Most charts leave the namespace to the command line. Such objects are taken to be in their cluster's."""
-    by_cluster = {fleet.release.cluster: fleet.release.namespace for fleet in fleets}
+    by_cluster = {release.cluster: release.namespace for release in releases}
     for manifest in manifests:
         metadata = manifest["metadata"]
-        if "namespace" in metadata or manifest["kind"] in CLUSTER_WIDE_KINDS or not fleets:
+        if "namespace" in metadata or not kind_of(manifest).is_namespaced or not releases:
             yield manifest
         else:
             clusters = [cluster for cluster in by_cluster if metadata["name"].startswith(cluster)]
-            namespace = by_cluster[max(clusters, key=len)] if clusters else fleets[0].release.namespace
+            namespace = by_cluster[max(clusters, key=len)] if clusters else releases[0].namespace
             yield {**manifest, "metadata": {**metadata, "namespace": namespace}}
 
 
-def _origins(fleets: Sequence[Fleet], label: str = "") -> dict[Identity, Origin]:
-    return {
-        Identity(
-            fleet.release.namespace, "VNodeGroup" if group.has_vnodes else "MachineDeployment", group.object_name
-        ): Origin(fleet.values, group, label)
-        for fleet in fleets
-        for group in fleet.groups
-    }
+def _plan_pools(base: Base, head: Head, before: Inventory, after: Inventory) -> Iterator[GroupPlan]:
+    for reference, pool in after.pools.items():
+        if reference in before.pools:
+            yield plan_change(*_without_pinned(before.pools[reference], pool, head.pinned))
+        else:
+            yield plan_creation(pool)
+    for reference, pool in before.pools.items():
+        if reference not in after.pools and (release := _owner(base, head, pool.root, pool.cluster)):
+            yield plan_deletion(pool, release)
 
 
-def _owner(base: Base, manifest: Map, cluster: str | None, fleets: Sequence[Fleet]) -> str | None:
-    """The release that loses an object which only the base has; None if that is none of this plan's business."""
-    if release := release_of(manifest):
-        return release if base.is_complete or any(fleet.release.name == release for fleet in fleets) else None
-    return next((fleet.release.name for fleet in fleets if fleet.release.cluster == cluster), None)
+def _without_pinned(before: Pool, after: Pool, pinned: frozenset[Reference]) -> tuple[Pool, Pool]:
+    """A pinned template that both sides use stays as it is, however we would have written it."""
+    staying = pinned and pinned.intersection(*(references_in(pool.root).values() for pool in (before, after)))
+    return (before.without(staying), after.without(staying)) if staying else (before, after)
 
 
-def _removal(group: GroupObjects, old: Origin | None, fleets: Sequence[Fleet]) -> tuple[str, str | None] | None:
-    for fleet in fleets:
-        if fleet.release.name != release_of(group.root):
-            continue
-        given = fleet.values.data.get("nodeGroups", {})
-        names = given if isinstance(given, dict) else [entry["name"] for entry in given]
-        switches: list[KeyPath] = [("enabled",)]
-        if group.name in names:
-            path = ("nodeGroups", group.name if isinstance(names, dict) else names.index(group.name))
-            switches += [(*path, "enabled"), ("nodeGroupDefaults", "enabled")]
-        for switch in switches:
-            if lookup(fleet.values.data, switch) is False:
-                return format_key(switch), fleet.values.source(switch)
-    return old.place(0, ()) if old else None
-
-
-def _other_objects(base: Base, before: Inventory, after: Inventory, fleets: Sequence[Fleet]) -> Iterator[ObjectPlan]:
-    for identity, manifest in after.others.items():
-        stored = (before.others[identity],) if identity in before.others else ()
-        if not are_same(stored, (manifest,)) and not (identity.kind == "Secret" and base.omits_secrets):
+def _plan_other_objects(base: Base, head: Head, before: Inventory, after: Inventory) -> Iterator[ObjectPlan]:
+    for reference, manifest in after.others.items():
+        stored = (before.others[reference],) if reference in before.others else ()
+        if not are_same(stored, (manifest,)) and not (reference.kind == kinds.SECRET and base.omits_secrets):
             action = Action.UPDATE if stored else Action.CREATE
-            yield ObjectPlan(release_of(manifest), *identity, action, stored, (manifest,))
-    for identity, manifest in before.others.items():
-        if identity not in after.others and (release := _owner(base, manifest, None, fleets)):
-            yield ObjectPlan(release, *identity, Action.DELETE, (manifest,))
+            yield ObjectPlan.of(release_of(manifest), reference, action, stored, (manifest,))
+    for reference, manifest in before.others.items():
+        if reference not in after.others and (release := _owner(base, head, manifest, None)):
+            yield ObjectPlan.of(release, reference, Action.DELETE, (manifest,))
 
 
-def _renames(groups: list[GroupPlan]) -> Iterator[str]:
-    created = [group for group in groups if group.action == Action.CREATE]
-    for deleted in (group for group in groups if group.action == Action.DELETE):
-        related = [group for group in created if group.release == deleted.release or group.name == deleted.name]
-        if related:
-            twin = max(
-                related,
-                key=lambda group: (group.name == deleted.name, group.machines.create == deleted.machines.delete),
-            )
-            created.remove(twin)
-            yield (
-                f"Is {deleted.release}/{deleted.name} renamed to {twin.release}/{twin.name}? A new name, cluster, "
-                "namespace or kind of driver DELETES the group with all of its machines, and creates another."
-            )
-
-
-def _moved_virtual_machines(others: Sequence[ObjectPlan]) -> Iterator[str]:
-    for item in (item for item in others if item.kind == virtualization.KIND and item.action == Action.UPDATE):
-        was, now = (lookup(side[0], ("spec", "workloads", "nodePlacement")) or {} for side in (item.before, item.after))
-        if was != now:
-            yield f"{item.release} changes where virtualization workloads run, which HCO accepts only while no VM runs."
+def _owner(base: Base, head: Head, manifest: Manifest, cluster: str | None) -> str | None:
+    """The release that loses an object which only the base has; None if it belongs to no release in this plan."""
+    if name := release_of(manifest):
+        return name if base.is_complete or any(release.name == name for release in head.releases) else None
+    return next((release.name for release in head.releases if release.cluster == cluster), None)

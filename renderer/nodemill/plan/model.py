@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from nodemill.common.trees import Map
+from nodemill.objects.reference import Reference
 
 
 class Action(StrEnum):
@@ -61,7 +62,7 @@ class GroupPlan:
     causes: tuple[Cause, ...] = ()
     destroyed_disks: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    # The objects on both sides, secrets included: redact them before showing any.
+    # The objects on both sides, with the one that owns the machines last. Redact them before showing any.
     before: tuple[Map, ...] = field(default=(), repr=False, compare=False)
     after: tuple[Map, ...] = field(default=(), repr=False, compare=False)
 
@@ -77,6 +78,10 @@ class ObjectPlan:
     action: Action
     before: tuple[Map, ...] = field(default=(), repr=False, compare=False)
     after: tuple[Map, ...] = field(default=(), repr=False, compare=False)
+
+    @classmethod
+    def of(cls, release: str, reference: Reference, action: Action, *sides: tuple[Map, ...]) -> "ObjectPlan":
+        return cls(release, reference.namespace, reference.kind.name, reference.name, action, *sides)
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,10 @@ from nodemill.builders.virtualization.build import hyperconverged
 from nodemill.builders.vnodes import build as vnodes
 from nodemill.builders.vnodes.cloud_init import cloud_init_config_map
 from nodemill.common.trees import Map
-from nodemill.groups.model import Fleet
+from nodemill.groups.model import Fleet, NodeGroup, ReleaseSettings
+from nodemill.objects import kinds
 from nodemill.objects.bundles import kwok_stages
+from nodemill.objects.reference import Reference
 
 
 def objects(fleet: Fleet, with_pinned: bool = False) -> Iterator[Map]:
@@ -49,6 +51,26 @@ def objects(fleet: Fleet, with_pinned: bool = False) -> Iterator[Map]:
             yield machine_deployment(release, group)
             if group.settings["healthCheck"]["enabled"]:
                 yield health_check(release, group)
+
+
+def pool_reference(release: ReleaseSettings, group: NodeGroup) -> Reference:
+    """The object that owns the group's machines."""
+    return Reference(
+        kinds.VNODE_GROUP if group.has_vnodes else kinds.MACHINE_DEPLOYMENT, release.namespace, group.object_name
+    )
+
+
+def pinned_references(fleet: Fleet) -> dict[Reference, NodeGroup]:
+    """The templates that another tool has made, each with the group that uses it."""
+    return {
+        Reference(kind, fleet.release.namespace, template.name): group
+        for group in fleet.groups
+        for kind, template in (
+            (kinds.OPENSTACK_MACHINE_TEMPLATE, group.machine),
+            (kinds.KUBEADM_CONFIG_TEMPLATE, group.bootstrap),
+        )
+        if template.is_pinned
+    }
 
 
 def _around_the_groups(fleet: Fleet) -> Iterator[Map]:

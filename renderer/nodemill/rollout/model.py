@@ -11,7 +11,8 @@ from nodemill.common.assets import DEFAULTS
 from nodemill.common.durations import seconds
 from nodemill.common.errors import BackendError
 from nodemill.common.names import SUFFIX_DIGITS
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import Map
+from nodemill.objects.vnodes import data_disks
 
 DEFAULT_DRAIN_SECONDS = seconds(DEFAULTS["nodeGroupDefaults"]["nodeDrainTimeout"])
 
@@ -59,11 +60,7 @@ class Desired:
 
     @property
     def retained_disks(self) -> frozenset[str]:
-        disks = [
-            *lookup(self.spec, ("devices", "disks"), ()),
-            *lookup(self.spec, ("openstack", "additionalBlockDevices"), ()),
-        ]
-        return frozenset(disk["name"] for disk in disks if disk.get("retain"))
+        return frozenset(name for name, is_retained in data_disks(self.spec).items() if is_retained)
 
 
 class State(StrEnum):

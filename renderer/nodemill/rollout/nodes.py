@@ -12,6 +12,7 @@ from nodemill.common.wording import some
 from nodemill.kube import drain, joining
 from nodemill.kube.client import Client
 from nodemill.kube.mirror import Mirror
+from nodemill.objects import kinds
 from nodemill.objects.metadata import annotations_of, is_deleted, labels_of, release_of
 from nodemill.rollout import node_marks as marks
 from nodemill.rollout.health import judged
@@ -33,7 +34,7 @@ class Nodes:
 
     @cached_property
     def mirror(self) -> Mirror:
-        return Mirror(self.client.api("Node"))
+        return Mirror(self.client.api(kinds.NODE))
 
     def close(self) -> None:
         if "mirror" in vars(self):

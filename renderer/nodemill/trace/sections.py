@@ -1,84 +1,75 @@
-"""A whole group as values, in the parts that change together."""
+"""A pool's objects told back in the words of the values, in the sections that change together.
 
+Two descriptions differ exactly where the groups do, whatever their API versions, and each difference is a values key.
+"""
+
+from collections.abc import Callable
 from typing import NamedTuple
 
 from nodemill.builders.clusterapi.describe import describe_deployment
-from nodemill.builders.kubeadm import build as kubeadm
+from nodemill.builders.describe import user_labels
 from nodemill.builders.kubeadm.describe import describe_kubeadm
-from nodemill.builders.openstack import build as openstack
 from nodemill.builders.openstack.describe import describe_machine
 from nodemill.builders.vnodes.describe import describe_cloud_init, describe_hardware, describe_vnode_group
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
-from nodemill.objects.clusterapi import BOOTSTRAP_TEMPLATE_NAME, MACHINE, MACHINE_TEMPLATE_NAME
-from nodemill.objects.metadata import REBUILD_ANNOTATION, annotations_of
-from nodemill.objects.vnodes import CLOUD_INIT_NAME
-from nodemill.plan.inventory import GroupObjects
+from nodemill.objects import kinds
+from nodemill.objects.kinds import TEMPLATE_SPEC, Kind
+from nodemill.objects.manifest import Manifest
+from nodemill.objects.metadata import REBUILD_ANNOTATION, annotations_of, api_version_of, prefix_of
+from nodemill.plan.pools import Pool
 
 _ALGORITHM_BY_LENGTH = {32: "xxh3", 64: "sha256"}
 
 
 class Section(NamedTuple):
-    """Machines are replaced when `identity` changes. `values` is None if the objects to read them from are missing."""
-
-    identity: object
-    values: Map | None
-
-
-def describe(group: GroupObjects) -> dict[str, Section]:
-    return _vnodes(group) if group.has_vnodes else _cluster_api(group)
+    values: Map | None  # None if the object to read them from is missing
+    trigger: str = ""  # the cause that the planner gives when these values replace machines
+    is_template: bool = False  # so that the trigger is a name, which can change while the values do not
 
 
-def _cluster_api(group: GroupObjects) -> dict[str, Section]:
-    """The identities are what Cluster API's own MachineTemplateUpToDate compares."""
-    machine = lookup(group.root, MACHINE, {})
-    template, bootstrap = group.part(openstack.KIND), group.part(kubeadm.KIND)
-    versions = {"clusterAPI": _api_version(group.root), "openstack": _api_version(template)}
-    placement = compact(
-        {
-            "kubernetesVersion": machine.get("version", "").removeprefix("v"),
-            "failureDomain": machine.get("failureDomain"),
-        }
+def _machine_deployment(pool: Pool) -> list[Section]:
+    template, bootstrap = pool.part(kinds.OPENSTACK_MACHINE_TEMPLATE), pool.part(kinds.KUBEADM_CONFIG_TEMPLATE)
+    machine = describe_machine(lookup(template, TEMPLATE_SPEC, {})) if template else None
+    kubeadm = (
+        _with_marks(describe_kubeadm(lookup(bootstrap, TEMPLATE_SPEC, {})), bootstrap, pool) if bootstrap else None
     )
-    return {
-        "machineTemplate": Section(
-            lookup(group.root, MACHINE_TEMPLATE_NAME),
-            describe_machine(lookup(template, MACHINE, {})) if template else None,
-        ),
-        "bootstrapTemplate": Section(
-            lookup(group.root, BOOTSTRAP_TEMPLATE_NAME, lookup(machine, ("bootstrap", "dataSecretName"))),
-            _with_marks(describe_kubeadm(lookup(bootstrap, MACHINE, {})), bootstrap, group) if bootstrap else None,
-        ),
-        "placement": Section(placement, placement),
-        "group": Section(None, {**describe_deployment(group), "apiVersions": compact(versions)}),
-    }
+    in_place = describe_deployment(pool.root, bootstrap, pool.part(kinds.MACHINE_HEALTH_CHECK))
+    versions = compact({"clusterAPI": api_version_of(pool.root), "openstack": api_version_of(template)})
+    return [
+        Section(machine, "machineTemplate", is_template=True),
+        Section(kubeadm, "bootstrapTemplate", is_template=True),
+        Section({"kubernetesVersion": pool.triggers["version"]}, "version"),
+        Section({"failureDomain": pool.triggers["failureDomain"]}, "failureDomain"),
+        Section({**in_place, "apiVersions": versions}),
+    ]
 
 
-def _vnodes(group: GroupObjects) -> dict[str, Section]:
-    config = group.part("ConfigMap")
-    hardware = describe_hardware(group.root["spec"]["template"])
-    return {
-        "machine": Section(hardware, hardware),
-        "cloudInit": Section(
-            lookup(group.root, CLOUD_INIT_NAME),
-            _with_marks(describe_cloud_init(config.get("data", {})), config, group) if config else None,
-        ),
-        "group": Section(None, describe_vnode_group(group)),
-    }
+def _vnode_group(pool: Pool) -> list[Section]:
+    config = pool.part(kinds.CONFIG_MAP)
+    cloud_init = _with_marks(describe_cloud_init(config.get("data", {})), config, pool) if config else None
+    return [
+        Section(describe_hardware(pool.root["spec"]["template"]), "members"),
+        Section(cloud_init, "cloudInit", is_template=True),
+        Section(describe_vnode_group(pool.root)),
+    ]
 
 
-def _with_marks(described: Map, template: Map, group: GroupObjects) -> Map:
+# For the kinds of pool that values can render.
+SECTIONS_OF: dict[Kind, Callable[[Pool], list[Section]]] = {
+    kinds.MACHINE_DEPLOYMENT: _machine_deployment,
+    kinds.VNODE_GROUP: _vnode_group,
+}
+
+
+def _with_marks(described: Map, template: Manifest, pool: Pool) -> Map:
     """Adds what only the template's annotations and the group's own label tell."""
-    annotations = annotations_of(template)
-    digest = annotations.get(f"{group.prefix}/template-checksum", "")
+    annotations, prefix = annotations_of(template), prefix_of(pool.root)
+    digest = annotations.get(f"{prefix}/template-checksum", "")
     marks = {
-        "nodeLabels": group.other_labels(described.get("nodeLabels", {})),
-        "projectPrefix": group.prefix,
+        "nodeLabels": user_labels(pool.root, described.get("nodeLabels", {})),
+        "projectPrefix": prefix,
         "rebuild": annotations.get(REBUILD_ANNOTATION),
         "checksum": compact({"algorithm": _ALGORITHM_BY_LENGTH.get(len(digest))}),
     }
     return compact(described | marks)
-
-
-def _api_version(manifest: Map) -> str:
-    return str(manifest.get("apiVersion", "")).rpartition("/")[2]

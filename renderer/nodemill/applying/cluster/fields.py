@@ -8,23 +8,24 @@ from nodemill.common.assets import TABLES
 from nodemill.common.trees import KeyPath, Map, format_key, lookup
 from nodemill.groups.labels import route_of
 from nodemill.kube.client import MANAGER
-from nodemill.objects.clusterapi import MACHINE, MAX_SIZE, MIN_SIZE
+from nodemill.objects import kinds
+from nodemill.objects.clusterapi import MACHINE_LABELS, MAX_SIZE, MIN_SIZE, is_autoscaled
+from nodemill.objects.kinds import TEMPLATE_SPEC, kind_of
 from nodemill.objects.metadata import KEPT, PINNED_ANNOTATION
-from nodemill.objects.reference import Identity
-from nodemill.plan.inventory import ROOT_KINDS
+from nodemill.objects.reference import Reference
+from nodemill.plan.pools import POOL_TYPES
 
 REPLICAS = ("spec", "replicas")
 
 _DEPLOYERS = ("argocd-controller", "helm", "helm-controller", "kustomize-controller")
 # What a MachineDeployment has only if the values ask for it.
 _OPTIONAL = (
-    (*MACHINE, "failureDomain"),
+    (*TEMPLATE_SPEC, "failureDomain"),
     ("spec", "paused"),
     ("spec", "remediation", "maxInFlight"),
     ("spec", "strategy", "remediation"),
 )
 _OPTIONAL_ANNOTATIONS = (*KEPT, MIN_SIZE, MAX_SIZE, PINNED_ANNOTATION, *TABLES["capacityAnnotations"].values())
-_MACHINE_LABELS = ("spec", "template", "metadata", "labels")
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,8 @@ class Change:
     paths: tuple[KeyPath, ...] = ()  # where the two differ
 
     @property
-    def identity(self) -> Identity:
-        return Identity.of(self.rendered)
+    def reference(self) -> Reference:
+        return Reference.of(self.rendered)
 
     @property
     def held_by_others(self) -> dict[KeyPath, list[str]]:
@@ -58,8 +59,8 @@ class Change:
 
     def may_take(self, key: str, manager: str) -> bool:
         """Giving an autoscaled group a count is how the values take it back from the autoscaler."""
-        is_autoscaled = lookup(self.live, ("metadata", "annotations", MAX_SIZE)) is not None
-        return manager.startswith(MANAGER) or (is_autoscaled and key == format_key(REPLICAS))
+        was_autoscaled = self.live is not None and is_autoscaled(self.live)
+        return manager.startswith(MANAGER) or (was_autoscaled and key == format_key(REPLICAS))
 
     @property
     def removals(self) -> list[KeyPath]:
@@ -80,7 +81,7 @@ def change_of(rendered: Map, live: Map | None) -> Change | None:
         return Change(rendered)
     dropped = [path for path in applied_paths(live) if path != REPLICAS]
     dropped += [path for path in _optional_paths(live) if lookup(live, path) is not False]
-    is_built_in = "." not in (group := rendered["apiVersion"].rpartition("/")[0]) or group.endswith(".k8s.io")
+    is_built_in = "." not in (group := kind_of(rendered).group) or group.endswith(".k8s.io")
     paths = [
         *_differences(rendered, live, (), is_built_in),
         *(path for path in dropped if lookup(rendered, path) is None and lookup(live, path) not in (None, {})),
@@ -90,12 +91,12 @@ def change_of(rendered: Map, live: Map | None) -> Change | None:
 
 def _optional_paths(live: Map) -> Iterator[KeyPath]:
     """The values also decide these by leaving them out, so they have to go whoever set them."""
-    if live["kind"] in ROOT_KINDS:
+    if kind_of(live) in POOL_TYPES:
         yield from (("metadata", "annotations", key) for key in _OPTIONAL_ANNOTATIONS)
-    if live["kind"] == "MachineDeployment":
+    if kind_of(live) == kinds.MACHINE_DEPLOYMENT:
         yield from _OPTIONAL
-        yield from ((*_MACHINE_LABELS, key) for key in lookup(live, _MACHINE_LABELS, ()) if route_of(key) == "synced")
-    elif live["kind"] in ("MachineHealthCheck", "VNodeGroup"):
+        yield from ((*MACHINE_LABELS, key) for key in lookup(live, MACHINE_LABELS, ()) if route_of(key) == "synced")
+    elif kind_of(live) in (kinds.MACHINE_HEALTH_CHECK, kinds.VNODE_GROUP):
         yield from (path for path in _fields_in(live["spec"], ("spec",)) if path[-1] != "namespace")
 
 

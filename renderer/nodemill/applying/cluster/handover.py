@@ -3,14 +3,15 @@
 from http import HTTPStatus
 
 from nodemill.applying.cluster.fields import disowned
-from nodemill.applying.cluster.live_objects import CLUSTER_API_KINDS
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import MANAGER, Api, Client
 from nodemill.kube.transport import ApiError
+from nodemill.objects import kinds
+from nodemill.objects.kinds import Purpose
 from nodemill.objects.metadata import KEPT, RELEASE_LABEL, annotations_of, labels_of, release_of
-from nodemill.objects.reference import Identity
+from nodemill.objects.reference import Reference
 from nodemill.rendering.objects import objects
 
 _HELM_RELEASE = "meta.helm.sh/release-name"
@@ -21,8 +22,8 @@ _ATTEMPTS = 5
 
 
 def running_objects(client: Client, namespace: str) -> list[Map]:
-    found = [live for kind in CLUSTER_API_KINDS for live in client.api(kind, namespace).all()]
-    for kind in ("Cluster", "OpenStackCluster", "KubeadmControlPlane"):
+    found = [live for kind in kinds.rendered_for(Purpose.CLUSTER_API) for live in client.api(kind, namespace).all()]
+    for kind in (kinds.CLUSTER, kinds.OPENSTACK_CLUSTER, kinds.KUBEADM_CONTROL_PLANE):
         try:
             found += client.all(kind, namespace)
         except ApiError as error:
@@ -33,14 +34,14 @@ def running_objects(client: Client, namespace: str) -> list[Map]:
 
 def take_over(client: Client, fleet: Fleet) -> list[str]:
     """Changes no machine, and can be run again. Gives the names of the Helm releases that had the objects."""
-    release, rendered = fleet.release, {Identity.of(item): item for item in objects(fleet)}
-    everything = [(client.api_of(item), Identity.of(item)) for item in objects(fleet, with_pinned=True)]
-    found = [(api, live) for api, identity in everything if (live := api.get(identity.name))]
+    release, rendered = fleet.release, {Reference.of(item): item for item in objects(fleet)}
+    everything = [(client.api_of(item), Reference.of(item)) for item in objects(fleet, with_pinned=True)]
+    found = [(api, live) for api, reference in everything if (live := api.get(reference.name))]
     if any(annotations_of(live).get(_HELM_RELEASE) == release.name != release_of(live) for _, live in found):
         fix = "swapping that release's chart would delete all else in it, so give nodemill a release of another name"
         raise InputError(Problem(f"the groups are in the Helm release {release.name}; {fix}"))
     for api, live in found:
-        ours = rendered.get(Identity.of(live))
+        ours = rendered.get(Reference.of(live))
         # Helm 3 writes nothing to a custom resource that it installs over, so what we render has to be there already.
         changes = {**(ours or {}), "metadata": _marks(fleet, live, ours)}
         api.patch(live["metadata"]["name"], changes, manager=f"{MANAGER}-adopt")

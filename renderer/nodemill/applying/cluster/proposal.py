@@ -13,15 +13,16 @@ from nodemill.common.checksums import canonical_json, fingerprint
 from nodemill.common.trees import Map, format_key, lookup
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import Client
+from nodemill.objects import kinds
 from nodemill.objects.crds import needed_crds
+from nodemill.objects.kinds import Purpose, Stage, kind_of
 from nodemill.objects.metadata import GROUP_LABEL, labels_of, node_group_of
 from nodemill.objects.normalize import as_authored
-from nodemill.objects.reference import Identity
-from nodemill.plan.compare import Base, make_plan
-from nodemill.plan.inventory import ROOT_KINDS, references
+from nodemill.objects.reference import Reference
+from nodemill.plan.compare import Base
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
-
-_GOING_FIRST = (*ROOT_KINDS, "MachineHealthCheck", "VNode")
+from nodemill.plan.pools import POOL_TYPES
+from nodemill.trace.plans import traced_plan
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Proposal:
     @property
     def fingerprint(self) -> str:
         """Covers which fields and objects would change. The autoscaler may go on scaling meanwhile."""
-        writes = [(change.identity, change.paths) for change in self.changes]
+        writes = [(str(change.reference), change.reference.namespace, change.paths) for change in self.changes]
         return fingerprint(canonical_json([writes, [live["metadata"]["uid"] for live in self.doomed]]).encode())
 
 
@@ -45,14 +46,14 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
     rendered = [] if intent.destroy else scope.objects(fleet)
     new_crds = _needed_crds(client, rendered)
     seen = read_live_objects(client, fleet.release, rendered, scope)
-    changes = list(filter(None, (change_of(item, seen.found.get(Identity.of(item))) for item in rendered)))
+    changes = list(filter(None, (change_of(item, seen.found.get(Reference.of(item))) for item in rendered)))
     doomed, still_needed = _deletions(client, seen, rendered, intent)
 
-    plan = make_plan(_base(seen, rendered, changes), [fleet])
+    plan = traced_plan(_base(seen, rendered, changes), [fleet])
     groups = [_as_live(group, intent) for group in plan.groups if _is_chosen(group, intent)]
-    in_groups = {Identity.of(item) for group in groups if group.action == Action.DELETE for item in group.before}
+    in_groups = {Reference.of(item) for group in groups if group.action == Action.DELETE for item in group.before}
     others = [(change.rendered, Action.UPDATE if change.live else Action.CREATE) for change in new_crds]
-    others += [(live, Action.DELETE) for live in doomed if Identity.of(live) not in in_groups]
+    others += [(live, Action.DELETE) for live in doomed if Reference.of(live) not in in_groups]
     errors, warnings = _objections(client, fleet, seen, rendered)
     warnings += _drift(changes, seen)
     if still_needed:
@@ -62,70 +63,77 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
         groups=tuple(groups),
         objects=(
             *(item for item in plan.objects if item.after and scope.covers(item.after[0]) and not intent.destroy),
-            *(ObjectPlan(fleet.release.name, *Identity.of(item), action) for item, action in others),
+            *(ObjectPlan.of(fleet.release.name, Reference.of(item), action) for item, action in others),
         ),
         warnings=(*plan.warnings, *warnings),
         errors=(*plan.errors, *errors),
     )
-    roots = tuple(item for item in rendered if item["kind"] in ROOT_KINDS)
+    roots = tuple(item for item in rendered if kind_of(item) in POOL_TYPES)
     return Proposal(plan, (*new_crds, *changes), tuple(doomed), tuple(still_needed), roots, seen.group_names)
 
 
 def _needed_crds(client: Client, rendered: list[Map]) -> list[Change]:
     """Ours that are missing or outdated. For any other kind that the cluster lacks, this raises."""
-    kinds = {item["kind"]: item for item in rendered}
+    examples = {item["kind"]: item for item in rendered}
     changes = crd_changes(client, needed_crds(rendered))
-    for kind in kinds.keys() - {change.rendered["spec"]["names"]["kind"] for change in changes}:
-        client.api_of(kinds[kind])
+    for kind in examples.keys() - {change.rendered["spec"]["names"]["kind"] for change in changes}:
+        client.api_of(examples[kind])
     return changes
 
 
 def _deletions(client: Client, seen: LiveObjects, rendered: list[Map], intent: Intent) -> tuple[list[Map], list[Map]]:
     """What can go now, and what has to wait for machines."""
-    wanted = set(map(Identity.of, rendered))
+    wanted = set(map(Reference.of, rendered))
     left = [
         live
-        for identity, live in seen.ours.items()
-        if identity not in wanted and intent.chooses(node_group_of(live) or "", identity.name)
+        for reference, live in seen.ours.items()
+        if reference not in wanted and intent.chooses(node_group_of(live) or "", reference.name)
     ]
     if not (intent.prune or intent.destroy):
         # As under Helm, switching a health check off takes effect at once.
         groups = set(map(node_group_of, rendered))
-        return [live for live in left if live["kind"] == "MachineHealthCheck" and node_group_of(live) in groups], []
+        return [
+            live for live in left if kind_of(live) == kinds.MACHINE_HEALTH_CHECK and node_group_of(live) in groups
+        ], []
 
-    first = [live for live in left if live["kind"] in _GOING_FIRST and not _is_left_to_the_controller(live, seen)]
-    rest = [live for live in left if live["kind"] not in _GOING_FIRST]
+    first = [live for live in left if _runs_machines(live) and not _is_left_to_the_controller(live, seen)]
+    rest = [live for live in left if not _runs_machines(live)]
     # Until VNodes are gone they need their addresses, their policies and their controller.
     are_vnodes_leaving = any(
-        _vnode_group(live) not in wanted for live in left if live["kind"] in ("VNode", "VNodeGroup")
+        _vnode_group(live) not in wanted for live in left if kind_of(live) in (kinds.VNODE, kinds.VNODE_GROUP)
     )
     free = [] if are_vnodes_leaving else unneeded(client, seen.release.namespace, rest, rendered)
-    gone = set(map(Identity.of, free))
-    return [*first, *free], [live for live in rest if Identity.of(live) not in gone]
+    gone = set(map(Reference.of, free))
+    return [*first, *free], [live for live in rest if Reference.of(live) not in gone]
 
 
-def _vnode_group(live: Map) -> Identity:
-    return Identity(live["metadata"]["namespace"], "VNodeGroup", labels_of(live).get(GROUP_LABEL, ""))
+def _runs_machines(live: Map) -> bool:
+    """Whether it is a pool, a VNode or a health check. These go before the objects that machines need."""
+    return kind_of(live).stage == Stage.WORKLOADS and kind_of(live).rendered_for != Purpose.RELEASE
+
+
+def _vnode_group(live: Map) -> Reference:
+    return Reference(kinds.VNODE_GROUP, live["metadata"]["namespace"], labels_of(live).get(GROUP_LABEL, ""))
 
 
 def _is_left_to_the_controller(live: Map, seen: LiveObjects) -> bool:
-    """It retires a group's VNodes itself, within the budget."""
-    return live["kind"] == "VNode" and "finalizers" in live["metadata"] and _vnode_group(live) in seen.found
+    """The controller retires a group's VNodes itself, within the budget."""
+    return kind_of(live) == kinds.VNODE and "finalizers" in live["metadata"] and _vnode_group(live) in seen.found
 
 
 def _base(seen: LiveObjects, rendered: list[Map], changes: list[Change]) -> Base:
     """The live objects. One that would not change stands there as we render it, without the server's additions."""
-    wanted = {Identity.of(item): item for item in rendered}
-    relevant = seen.ours | {identity: seen.found[identity] for identity in wanted if identity in seen.found}
-    roots = {identity: live for identity, live in relevant.items() if identity.kind in ROOT_KINDS}
-    parts = (Identity(identity.namespace, *part) for identity, root in roots.items() for part in references(root))
-    relevant |= {part: seen.found[part] for part in parts if part in seen.found and part.kind != "MachineHealthCheck"}
-    changing = {change.identity for change in changes}
+    wanted = {Reference.of(item): item for item in rendered}
+    relevant = seen.ours | {reference: seen.found[reference] for reference in wanted if reference in seen.found}
+    roots = {reference: live for reference, live in relevant.items() if reference.kind in POOL_TYPES}
+    parts = (part for reference, root in roots.items() for part in POOL_TYPES[reference.kind].part_references(root))
+    relevant |= {part: seen.found[part] for part in parts if part in seen.found}
+    changing = {change.reference for change in changes}
     stored = [
-        wanted[identity] if identity in wanted and identity not in changing else as_authored(live)
-        for identity, live in relevant.items()
+        wanted[reference] if reference in wanted and reference not in changing else as_authored(live)
+        for reference, live in relevant.items()
     ]
-    running = {identity: count for identity, root in roots.items() if (count := lookup(root, REPLICAS)) is not None}
+    running = {reference: count for reference, root in roots.items() if (count := lookup(root, REPLICAS)) is not None}
     return Base(stored, "the cluster", running=running)
 
 
@@ -145,7 +153,7 @@ def _as_live(group: GroupPlan, intent: Intent) -> GroupPlan:
 def _objections(client: Client, fleet: Fleet, seen: LiveObjects, rendered: list[Map]) -> tuple[list[str], list[str]]:
     """Errors, and warnings."""
     groups = [group for group in fleet.groups if not group.has_vnodes]
-    errors = [*preflight.ownership_problems(seen, rendered), *preflight.missing_pins(seen, groups)]
+    errors = [*preflight.ownership_problems(seen, rendered), *preflight.missing_pins(seen, fleet)]
     if not groups:
         return errors, []
     if version := preflight.control_plane_version(client, fleet.release):
@@ -159,4 +167,4 @@ def _drift(changes: list[Change], seen: LiveObjects) -> Iterator[str]:
             fields = ", ".join(
                 f"{format_key(path)} (set by {', '.join(names)})" for path, names in change.drift.items()
             )
-            yield f"Drift in the {change.identity.kind} {change.identity.name}: {fields}."
+            yield f"Drift in the {change.reference}: {fields}."

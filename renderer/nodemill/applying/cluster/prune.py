@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from nodemill.builders.kubeadm import build as kubeadm
-from nodemill.builders.openstack import build as openstack
 from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
+from nodemill.objects import kinds
 from nodemill.objects.clusterapi import DEPLOYMENT_LABEL
+from nodemill.objects.kinds import Kind, kind_of
 from nodemill.objects.metadata import (
     PINNED_ANNOTATION,
     RELEASE_LABEL,
@@ -17,15 +17,8 @@ from nodemill.objects.metadata import (
     node_group_of,
     prefix_of,
 )
-from nodemill.objects.reference import Identity
+from nodemill.objects.reference import Reference
 
-TEMPLATE_KINDS = (openstack.KIND, kubeadm.KIND, "ConfigMap")
-
-_HOLDERS = (
-    *("MachineDeployment", "MachineSet", "Machine", "OpenStackMachine", "KubeadmConfig", "VNode", "VNodeGroup"),
-    *("KubeadmControlPlane", "MachinePool"),  # which may share an adopted template
-)
-_OTHER_HOLDERS_OF_SECRETS = ("OpenStackCluster",)
 _CLONED_FROM = "cluster.x-k8s.io/cloned-from-name"
 
 
@@ -36,18 +29,18 @@ def unneeded(client: Client, namespace: str, candidates: Sequence[Map], rendered
     """
     if not candidates:
         return []
-    holders = [live for kind in _HOLDERS for live in client.all(kind, namespace)]
+    holders = [live for kind in kinds.ALL if kind.uses_templates for live in client.all(kind, namespace)]
     needed, orphaned = _texts_in([*holders, *rendered]), _groups_with_orphans(holders)
     free = [
         item
         for item in candidates
-        if item["kind"] != "Secret" and item["metadata"]["name"] not in needed and _group_of(item) not in orphaned
+        if kind_of(item) != kinds.SECRET and item["metadata"]["name"] not in needed and _group_of(item) not in orphaned
     ]
-    if secrets := [item for item in candidates if item["kind"] == "Secret"]:
-        leaving = set(map(Identity.of, free))
-        kinds = (*_template_kinds(client), *_OTHER_HOLDERS_OF_SECRETS)
+    if secrets := [item for item in candidates if kind_of(item) == kinds.SECRET]:
+        leaving = set(map(Reference.of, free))
+        users = [*_template_kinds(client), *(kind for kind in kinds.ALL if kind.uses_secrets)]
         needed |= _texts_in(
-            live for kind in kinds for live in client.all(kind, namespace) if Identity.of(live) not in leaving
+            live for kind in users for live in client.all(kind, namespace) if Reference.of(live) not in leaving
         )
         # Cloud-init data names a Secret in the middle of its text.
         free += [item for item in secrets if not any(item["metadata"]["name"] in text for text in needed)]
@@ -66,8 +59,10 @@ def old_templates(client: Client, namespace: str, release: str, least_age: timed
     return unneeded(client, namespace, candidates)
 
 
-def _template_kinds(client: Client) -> Sequence[str]:
-    return TEMPLATE_KINDS if client.find_api("VNode") else TEMPLATE_KINDS[:-1]
+def _template_kinds(client: Client) -> list[Kind]:
+    """A ConfigMap of cloud-init data is to VNodes what a template is to Machines."""
+    cloud_init = [kinds.CONFIG_MAP] if client.find_api(kinds.VNODE) else []
+    return [kind for kind in kinds.ALL if kind.is_template and kind.rendered_for] + cloud_init
 
 
 def _texts_in(holders: Iterable[Map]) -> set[str]:
@@ -88,13 +83,15 @@ def _texts_in(holders: Iterable[Map]) -> set[str]:
 
 def _groups_with_orphans(holders: Sequence[Map]) -> set[str]:
     """A Machine whose MachineSet is gone may have come from any of its group's templates."""
-    sets = {item["metadata"]["name"] for item in holders if item["kind"] == "MachineSet"}
-    orphans = (item for item in holders if item["kind"] == "Machine" and machine_set_of(item) not in sets)
+    sets = {item["metadata"]["name"] for item in holders if kind_of(item) == kinds.MACHINE_SET}
+    orphans = (item for item in holders if kind_of(item) == kinds.MACHINE and machine_set_of(item) not in sets)
     return {group for item in orphans for group in (_group_of(item), labels_of(item).get(DEPLOYMENT_LABEL)) if group}
 
 
 def machine_set_of(machine: Map) -> str | None:
-    owners = (owner for owner in lookup(machine, ("metadata", "ownerReferences"), ()) if owner["kind"] == "MachineSet")
+    owners = (
+        owner for owner in lookup(machine, ("metadata", "ownerReferences"), ()) if kind_of(owner) == kinds.MACHINE_SET
+    )
     return next((owner["name"] for owner in owners), labels_of(machine).get("cluster.x-k8s.io/set-name"))
 
 

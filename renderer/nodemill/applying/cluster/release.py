@@ -13,9 +13,12 @@ from nodemill.common.errors import BackendError, InputError, Problem
 from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import Client
-from nodemill.objects.reference import Identity
-from nodemill.plan.inventory import ROOT_KINDS, take_inventory
+from nodemill.objects import kinds
+from nodemill.objects.kinds import kind_of
+from nodemill.objects.reference import Reference
+from nodemill.plan.inventory import take_inventory
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines, Plan
+from nodemill.plan.pools import POOL_TYPES
 from nodemill.rollout.events import Report
 
 _WAIT_SECONDS = 3600
@@ -59,7 +62,7 @@ class ClusterRelease:
         delete_all(self._client, shown.doomed, report)
         halted = {}
         if intent.wait or intent.destroy:
-            going = [live for live in shown.doomed if live["kind"] in (*ROOT_KINDS, "VNode")]
+            going = [live for live in shown.doomed if kind_of(live) in (*POOL_TYPES, kinds.VNODE)]
             halted = wait_for(self._client, shown.roots, going, intent.ready_seconds or _WAIT_SECONDS, report)
         freed = self._freed(shown.still_needed)
         delete_all(self._client, freed, report)
@@ -71,12 +74,12 @@ class ClusterRelease:
         seen = read_live_objects(self._client, release, rendered, self._scope)
         self._shown = replace(self._shown, group_names=seen.group_names)
         live = {
-            identity: group
-            for identity, group in take_inventory(seen.ours.values()).groups.items()
-            if self._intent.chooses(group.name, identity.name)
+            reference: group
+            for reference, group in take_inventory(seen.ours.values()).pools.items()
+            if self._intent.chooses(group.name, reference.name)
         }
         return list(
-            machine_statuses(self._client, release.namespace, release.name, live, take_inventory(rendered).groups)
+            machine_statuses(self._client, release.namespace, release.name, live, take_inventory(rendered).pools)
         )
 
     def _writer(self) -> Writer:
@@ -85,15 +88,15 @@ class ClusterRelease:
     def _freed(self, still_needed: Sequence[Map]) -> list[Map]:
         if not still_needed:
             return []
-        announced = set(map(Identity.of, still_needed))
+        announced = set(map(Reference.of, still_needed))
         doomed = propose(self._client, self._chosen, self._scope, self._intent).doomed
-        return [live for live in doomed if Identity.of(live) in announced]
+        return [live for live in doomed if Reference.of(live) in announced]
 
     def _rebuilding(self, name: str) -> Proposal:
         """Whichever controller runs the machine makes another when its object is deleted."""
         release, machines = self.fleet.release, self.status()
         machine = next((machine for machine in machines if machine.name == name), None)
-        kind = "Machine" if machine and machine.driver == "clusterapi" else "VNode"
+        kind = kinds.MACHINE if machine and machine.driver == "clusterapi" else kinds.VNODE
         if machine is None or (live := self._client.api(kind, release.namespace).get(name)) is None:
             raise InputError(Problem(f"the release has no machine {name}; nodemill status lists them"))
         if any(group.name == machine.group for group in self._shown.plan.changed_groups):

@@ -1,44 +1,50 @@
 """A release's machines, as the objects in a cluster tell of them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from nodemill.applying.cluster.prune import machine_set_of
 from nodemill.applying.model import MachineStatus
 from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
-from nodemill.objects.clusterapi import BOOTSTRAP_TEMPLATE_NAME, DEPLOYMENT_LABEL, MACHINE, MACHINE_TEMPLATE_NAME
+from nodemill.objects import kinds
+from nodemill.objects.clusterapi import DEPLOYMENT_LABEL
 from nodemill.objects.metadata import GROUP_LABEL, SLOT_LABEL, labels_of
-from nodemill.objects.reference import Identity
-from nodemill.plan.inventory import GroupObjects
+from nodemill.objects.reference import Reference
+from nodemill.objects.vnodes import members_of
+from nodemill.plan.pools import Pool
+from nodemill.plan.pools.machine_deployment import machine_triggers
 
 _STATES = {"Running": "ready", "Deleting": "deleting", "Deleted": "deleting", "Failed": "failed", "Stopped": "stopped"}
-_WHAT_ROLLS = (MACHINE_TEMPLATE_NAME, BOOTSTRAP_TEMPLATE_NAME, (*MACHINE, "version"), (*MACHINE, "failureDomain"))
 
 
 def machine_statuses(
     client: Client,
     namespace: str,
     release: str,
-    live: dict[Identity, GroupObjects],
-    rendered: dict[Identity, GroupObjects],
+    live: dict[Reference, Pool],
+    rendered: dict[Reference, Pool],
 ) -> Iterator[MachineStatus]:
     groups = rendered | live
-    has_vnodes = {group.has_vnodes for group in groups.values()}
-    machines = client.all("Machine", namespace) if False in has_vnodes else []
-    sets = {item["metadata"]["name"]: item for item in client.all("MachineSet", namespace)} if machines else {}
-    by_group: dict[tuple[str, str | None], list[Map]] = {}
-    for machine in machines:
-        by_group.setdefault(("MachineDeployment", labels_of(machine).get(DEPLOYMENT_LABEL)), []).append(machine)
-    for vnode in client.all("VNode", namespace) if True in has_vnodes else ():
-        by_group.setdefault(("VNodeGroup", labels_of(vnode).get(GROUP_LABEL)), []).append(vnode)
+    in_use = {reference.kind for reference in groups}
+    machines = client.all(kinds.MACHINE, namespace) if kinds.MACHINE_DEPLOYMENT in in_use else []
+    vnodes = client.all(kinds.VNODE, namespace) if kinds.VNODE_GROUP in in_use else []
+    sets = {item["metadata"]["name"]: item for item in client.all(kinds.MACHINE_SET, namespace)} if machines else {}
+    by_group = defaultdict(list)
+    for kind, label, found in (
+        (kinds.MACHINE_DEPLOYMENT, DEPLOYMENT_LABEL, machines),
+        (kinds.VNODE_GROUP, GROUP_LABEL, vnodes),
+    ):
+        for machine in found:
+            by_group[Reference(kind, namespace, labels_of(machine).get(label, ""))].append(machine)
 
-    for identity, group in groups.items():
-        wanted, members = rendered.get(identity), by_group.get(identity[1:], [])
-        listed = {member["name"] for member in wanted.members} if wanted else set()
+    for reference, group in groups.items():
+        wanted, members = rendered.get(reference), by_group[reference]
+        listed = {member["name"] for member in members_of(wanted.root)} if wanted else set()
         for machine in members:
             source = sets.get(machine_set_of(machine) or "")
             is_current = machine["metadata"]["name"] in listed or bool(
-                wanted and source and all(lookup(source, path) == lookup(wanted.root, path) for path in _WHAT_ROLLS)
+                wanted and source and machine_triggers(source) == wanted.triggers
             )
             yield _status(release, wanted or group, machine, is_current)
         expected = lookup(group.root, ("spec", "replicas"), group.least_count) if wanted else 0
@@ -46,7 +52,7 @@ def machine_statuses(
             yield MachineStatus(release, (wanted or group).name, None, "", group.driver, "missing", False)
 
 
-def _status(release: str, group: GroupObjects, machine: Map, is_current: bool) -> MachineStatus:
+def _status(release: str, group: Pool, machine: Map, is_current: bool) -> MachineStatus:
     status, slot = machine.get("status", {}), labels_of(machine).get(SLOT_LABEL, "")
     addresses = (item["address"] for item in status.get("addresses") or () if item["type"] == "InternalIP")
     ready: Map = next((item for item in status.get("conditions") or () if item["type"] == "Ready"), {})

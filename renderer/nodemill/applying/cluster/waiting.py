@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
-from nodemill.objects.reference import Identity
+from nodemill.objects.reference import Reference
 from nodemill.rollout.events import Event, Report
 
 _SHORTEST_POLL, _LONGEST_POLL = 0.25, 5.0
@@ -16,25 +16,25 @@ def wait_for(
 ) -> dict[str, str]:
     """Waits for MachineDeployments and VNodeGroups to be rolled out, or gone. Gives why each of the others is not."""
     deadline, poll = time.monotonic() + seconds, _SHORTEST_POLL
-    pending = {Identity.of(root): root for root in (*staying, *going)}
-    leaving = set(map(Identity.of, going))
-    said: dict[Identity, str] = {}
+    pending = {Reference.of(root): root for root in (*staying, *going)}
+    leaving = set(map(Reference.of, going))
+    said: dict[Reference, str] = {}
     halted: dict[str, str] = {}
     while pending:
         apis = {client.api_of(root) for root in pending.values()}
-        found = {Identity.of(live): live for api in apis for live in api.all()}
-        for identity in list(pending):
-            live = found.get(identity)
-            state, is_done = _leaving(live) if identity in leaving else progress(live)
-            if said.get(identity) != state:
-                said[identity] = state
-                report(Event(identity.name, state, is_done))
+        found = {Reference.of(live): live for api in apis for live in api.all()}
+        for reference in list(pending):
+            live = found.get(reference)
+            state, is_done = _leaving(live) if reference in leaving else progress(live)
+            if said.get(reference) != state:
+                said[reference] = state
+                report(Event(reference.name, state, is_done))
             if why := _why_halted(live):
-                halted[identity.name] = why
+                halted[reference.name] = why
             if is_done or why:
-                del pending[identity]
+                del pending[reference]
         if pending and time.monotonic() >= deadline:
-            return halted | {identity.name: f"after {seconds:g} s, {said[identity]}" for identity in pending}
+            return halted | {reference.name: f"after {seconds:g} s, {said[reference]}" for reference in pending}
         time.sleep(poll if pending else 0)
         poll = min(poll * 1.3, _LONGEST_POLL)
     return halted

@@ -12,18 +12,18 @@ from nodemill.common.parallel import in_parallel
 from nodemill.common.trees import Map, format_key, lookup
 from nodemill.kube.client import MANAGER, Api, Client
 from nodemill.kube.transport import ApiError
+from nodemill.objects import kinds
+from nodemill.objects.kinds import Stage, kind_of
 from nodemill.objects.redaction import scrubbed
-from nodemill.objects.stages import stage
 from nodemill.rollout.events import Event, Report
 
 POLICY_NOT_READY = "failed to find resource referenced by paramKind"
 
 _SETTLING_SECONDS = 60  # for a new CRD to be served, and for a policy to learn of it
-_CRD = "CustomResourceDefinition"
 
 
 def crd_changes(client: Client, crds: Sequence[Map]) -> list[Change]:
-    api = client.api(_CRD)
+    api = client.api(kinds.CRD)
     try:
         return list(filter(None, (change_of(crd, api.get(crd["metadata"]["name"])) for crd in crds)))
     except ApiError as error:
@@ -37,38 +37,42 @@ def delete_all(client: Client, doomed: Sequence[Map], report: Report) -> None:
 
     def delete(live: Map) -> None:
         api, name = client.api_of(live), live["metadata"]["name"]
-        if live["kind"] == "VNodeGroup":  # or its machines would stay
+        if kind_of(live) == kinds.VNODE_GROUP:  # or its machines would stay
             api.patch(name, nested(("spec", "deletionProtection"), False))
         api.delete(live)
         report(Event(f"{live['kind']} {name}", "deleted", True))
 
-    for _, members in groupby(sorted(doomed, key=stage, reverse=True), stage):
+    for _, members in groupby(sorted(doomed, key=_stage, reverse=True), _stage):
         in_parallel(delete, members)
+
+
+def _stage(live: Map) -> Stage:
+    return kind_of(live).stage
 
 
 class Writer:
     def __init__(self, client: Client, changes: Sequence[Change], force: bool) -> None:
         self._client, self._changes, self._force = client, changes, force
-        crds = [change.rendered for change in changes if change.identity.kind == _CRD]
-        self._new_kinds = {crd["spec"]["names"]["kind"] for crd in crds}
+        crds = [change.rendered for change in changes if change.reference.kind == kinds.CRD]
+        self._new_kinds = {kinds.find(crd["spec"]["names"]["kind"], crd["spec"]["group"]) for crd in crds}
         # A VNode is checked against the allocations that are stored.
-        allocates = any(change.identity.kind == "StaticIPAllocation" for change in changes)
-        self._checked_late = self._new_kinds | ({"VNode"} if allocates else set())
+        allocates = any(change.reference.kind == kinds.STATIC_IP_ALLOCATION for change in changes)
+        self._checked_late = self._new_kinds | ({kinds.VNODE} if allocates else set())
 
     def problems(self) -> list[str]:
         """Dry-runs all that the server can judge before anything is written."""
-        return self._refusals([change for change in self._changes if change.identity.kind not in self._checked_late])
+        return self._refusals([change for change in self._changes if change.reference.kind not in self._checked_late])
 
     def write(self, report: Report) -> None:
-        in_order = sorted(self._changes, key=lambda change: stage(change.rendered))
-        for _, members in groupby(in_order, lambda change: stage(change.rendered)):
+        in_order = sorted(self._changes, key=lambda change: change.reference.kind.stage)
+        for _, members in groupby(in_order, lambda change: change.reference.kind.stage):
             changes = list(members)
-            late = [change for change in changes if change.identity.kind in self._checked_late]
+            late = [change for change in changes if change.reference.kind in self._checked_late]
             if refusals := self._refusals(late):
                 raise BackendError(refusals[0])
             # The controller makes the VNodes that a group lists, if they are not there first.
             for is_group in (False, True):
-                batch = [change for change in changes if (change.identity.kind == "VNodeGroup") == is_group]
+                batch = [change for change in changes if (change.reference.kind == kinds.VNODE_GROUP) == is_group]
                 in_parallel(partial(self._write, report=report), batch)
 
     def _refusals(self, changes: list[Change]) -> list[str]:
@@ -82,17 +86,17 @@ class Writer:
         return list(dict.fromkeys(filter(None, in_parallel(refusal, changes))))
 
     def _write(self, change: Change, report: Report) -> None:
-        api, name = self._api(change), change.identity.name
+        api, name = self._api(change), change.reference.name
         if lookup(change.rendered, REPLICAS) is None and REPLICAS in applied_paths(change.live or {}):
             _hand_over_replicas(api, change)
         self._apply(change, dry_run=False)
         for path in change.removals:
             api.patch(name, nested(path, None))
-        report(Event(f"{change.identity.kind} {name}", "updated" if change.live else "created", True))
+        report(Event(str(change.reference), "updated" if change.live else "created", True))
 
     def _apply(self, change: Change, dry_run: bool) -> None:
         api = self._api(change)
-        force = self._force or change.identity.kind == _CRD  # Helm installs our CRDs and never upgrades them
+        force = self._force or change.reference.kind == kinds.CRD  # Helm installs our CRDs and never upgrades them
         held = change.held_by_others
         if not force and (kept := {format_key(path): held[path][0] for path in change.removals if path in held}):
             raise _conflict(change, kept)
@@ -113,8 +117,8 @@ class Writer:
 
     def _api(self, change: Change) -> Api:
         manifest, deadline = change.rendered, time.monotonic() + _SETTLING_SECONDS
-        while manifest["kind"] in self._new_kinds and time.monotonic() < deadline:
-            if self._client.find_api(manifest["kind"], "", manifest["apiVersion"]):
+        while change.reference.kind in self._new_kinds and time.monotonic() < deadline:
+            if self._client.find_api(change.reference.kind, "", manifest["apiVersion"]):
                 break
             time.sleep(0.2)
             self._client.rediscover()
@@ -124,7 +128,7 @@ class Writer:
 def _hand_over_replicas(api: Api, change: Change) -> None:
     """A field that its only manager stops applying is reset, so the running count first gets a second one."""
     count = {key: change.rendered[key] for key in ("apiVersion", "kind")} | {
-        "metadata": {"name": change.identity.name},
+        "metadata": {"name": change.reference.name},
         **nested(REPLICAS, lookup(change.live, REPLICAS)),
     }
     try:
@@ -143,13 +147,13 @@ def _conflicts(error: ApiError) -> dict[str, str]:
 def _conflict(change: Change, managers: dict[str, str]) -> BackendError:
     fields = ", ".join(f"{key} by {manager}" for key, manager in managers.items())
     return BackendError(
-        f"the {change.identity.kind} {change.identity.name} has fields that others manage ({fields}); "
+        f"the {change.reference} has fields that others manage ({fields}); "
         "make the values agree, or take them with --force-conflicts"
     )
 
 
 def _explained(error: ApiError, change: Change) -> str:
-    namespace, kind, name = change.identity
+    kind, namespace, name = change.reference
     if error.status == HTTPStatus.NOT_FOUND and f'namespaces "{namespace}"' in str(error):
         return f"there is no namespace {namespace}; create it, or pass another with -n"
     return f"the {kind} {name} is refused: {scrubbed(str(error), change.rendered)}"

@@ -16,8 +16,8 @@ from nodemill.common.names import SUFFIX_DIGITS
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.model import Fleet, NodeGroup
 from nodemill.objects.cloud_config import JOIN_KEY, USER_DATA_KEY
-from nodemill.objects.vnodes import slot_spec
-from nodemill.plan.budget import resolve_budget
+from nodemill.objects.vnodes import DEFAULT_ROLLOUT, slot_spec
+from nodemill.plan.budget import Strategy
 from nodemill.rollout.model import Desired, Target
 from nodemill.rollout.user_data import SecretReader, with_secrets
 
@@ -26,7 +26,7 @@ _STARTUP_SECONDS = 1800  # for a group with no health check to say
 
 
 def target_of(fleet: Fleet, group: NodeGroup) -> Target:
-    """Without a cluster, only the release's own Secrets can be had."""
+    """Without a cluster, `contentFrom` can read only the Secrets that this release renders."""
     available = {item["metadata"]["name"]: item["data"] for item in secrets(fleet.release)}
 
     def read_secret(name: str, key: str) -> str:
@@ -43,8 +43,8 @@ def target_of(fleet: Fleet, group: NodeGroup) -> Target:
 
 def target_from(name: str, spec: Map, cloud_init: Map, read_secret: SecretReader, inputs: Map | None = None) -> Target:
     """`spec` is a VNodeGroup's, `cloud_init` its ConfigMap's data, and `inputs` what that was made from, if known."""
-    budget = {"maxUnavailable": 1, "maxSurge": 0, "deletePolicy": "Oldest", "type": "RollingUpdate"} | spec["rollout"]
-    unavailable, surge = resolve_budget(budget["maxUnavailable"], budget["maxSurge"], len(spec["members"]))
+    budget = DEFAULT_ROLLOUT | spec["rollout"]
+    unavailable, surge = Strategy(budget["maxUnavailable"], budget["maxSurge"]).budget(len(spec["members"]))
     text = with_secrets(cloud_init.get(USER_DATA_KEY, "#cloud-config\n"), read_secret)
     join = json.loads(cloud_init[JOIN_KEY]) if JOIN_KEY in cloud_init else None
     facts = _facts(describe_hardware(spec["template"]) | (inputs or ({} if join is None else {"join": True})))

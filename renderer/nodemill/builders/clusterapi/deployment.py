@@ -1,18 +1,15 @@
 """MachineDeployment: what makes Cluster API run a group's machines."""
 
 from nodemill.builders.clusterapi.autoscaler import autoscaler_annotations
-from nodemill.builders.kubeadm import build as kubeadm
 from nodemill.builders.metadata import group_metadata, machine_selector, pinned_templates, protection
-from nodemill.builders.openstack import build as openstack
 from nodemill.common.durations import seconds, spelled
 from nodemill.common.memo import shared
 from nodemill.common.merging import compact, text_map
 from nodemill.common.text import as_text
 from nodemill.common.trees import Map
 from nodemill.groups.model import NodeGroup, ReleaseSettings
-
-API_GROUP = "cluster.x-k8s.io"
-KIND = "MachineDeployment"
+from nodemill.objects import kinds
+from nodemill.objects.kinds import Kind
 
 TIMEOUTS = ("nodeDrainTimeout", "nodeVolumeDetachTimeout", "nodeDeletionTimeout")
 
@@ -26,9 +23,9 @@ def machine_deployment(release: ReleaseSettings, group: NodeGroup) -> Map:
         "version": f"v{group.version}",
         "failureDomain": as_text(group.settings.get("failureDomain")),
         "bootstrap": {
-            "configRef": _reference(release, kubeadm.API_GROUP, "clusterAPI", kubeadm.KIND, group.bootstrap.name)
+            "configRef": _reference(release, kinds.KUBEADM_CONFIG_TEMPLATE, "clusterAPI", group.bootstrap.name)
         },
-        "infrastructureRef": _reference(release, openstack.API_GROUP, "openstack", openstack.KIND, group.machine.name),
+        "infrastructureRef": _reference(release, kinds.OPENSTACK_MACHINE_TEMPLATE, "openstack", group.machine.name),
         **_timeouts(group.settings, version),
     }
     spec = {
@@ -41,8 +38,8 @@ def machine_deployment(release: ReleaseSettings, group: NodeGroup) -> Map:
         **_strategy(group.settings["rolloutStrategy"], version),
     }
     return {
-        "apiVersion": f"{API_GROUP}/{version}",
-        "kind": KIND,
+        "apiVersion": f"{kinds.MACHINE_DEPLOYMENT.group}/{version}",
+        "kind": kinds.MACHINE_DEPLOYMENT.name,
         "metadata": group_metadata(
             release, group, protection(group) | pinned_templates(group) | autoscaler_annotations(group)
         ),
@@ -50,11 +47,11 @@ def machine_deployment(release: ReleaseSettings, group: NodeGroup) -> Map:
     }
 
 
-def _reference(release: ReleaseSettings, api_group: str, api: str, kind: str, name: str) -> Map:
+def _reference(release: ReleaseSettings, kind: Kind, api: str, name: str) -> Map:
     versions = release.settings["apiVersions"]
     if versions["clusterAPI"] == "v1beta1":
-        return {"apiVersion": f"{api_group}/{versions[api]}", "kind": kind, "name": name}
-    return {"apiGroup": api_group, "kind": kind, "name": name}
+        return {"apiVersion": f"{kind.group}/{versions[api]}", "kind": kind.name, "name": name}
+    return {"apiGroup": kind.group, "kind": kind.name, "name": name}
 
 
 def _timeouts(settings: Map, version: str) -> Map:

@@ -1,65 +1,57 @@
 """What changes in place, as values: a group's size, its budgets, its timeouts and its health check."""
 
 from nodemill.builders.clusterapi.deployment import TIMEOUTS
-from nodemill.builders.describe import _duration, _health_check
-from nodemill.builders.kubeadm import build as kubeadm
+from nodemill.builders.describe import describe_health_check, duration_in
 from nodemill.builders.kubeadm.describe import kubeadm_values, split_labels, split_taints
 from nodemill.common.assets import TABLES
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
-from nodemill.objects.clusterapi import MACHINE, MAX_SIZE, MIN_SIZE
-from nodemill.objects.metadata import KEPT, annotations_of
-from nodemill.plan.inventory import GroupObjects
+from nodemill.objects.clusterapi import (
+    MACHINE_LABELS,
+    MAX_SIZE,
+    MIN_SIZE,
+    SELECTOR,
+    is_autoscaled,
+    most_replicas,
+    rollout_strategy,
+)
+from nodemill.objects.kinds import TEMPLATE_SPEC
+from nodemill.objects.manifest import Manifest
+from nodemill.objects.metadata import annotations_of, is_kept
 
 
-def describe_deployment(group: GroupObjects) -> Map:
-    spec, machine = group.root["spec"], lookup(group.root, MACHINE, {})
-    annotations = annotations_of(group.root)
-    selector = lookup(spec, ("selector", "matchLabels")) or {}
-    labels = lookup(spec, ("template", "metadata", "labels")) or {}
+def describe_deployment(deployment: Manifest, bootstrap: Manifest | None, health_check: Manifest | None) -> Map:
+    machine, annotations = lookup(deployment, TEMPLATE_SPEC, {}), annotations_of(deployment)
+    selector, labels = lookup(deployment, SELECTOR) or {}, lookup(deployment, MACHINE_LABELS) or {}
     node = {key: annotations.get(name) for key, name in TABLES["capacityAnnotations"].items()}
     gpus = {"count": node.pop("gpuCount"), "resourceName": node.pop("gpuType")}
-    check = group.part("MachineHealthCheck")
     described = {
-        "autoscale": group.is_autoscaled,
-        "machineCount": None if group.is_autoscaled else group.count,
+        "autoscale": is_autoscaled(deployment),
+        "machineCount": None if is_autoscaled(deployment) else most_replicas(deployment),
         "machineCountMin": int(annotations[MIN_SIZE]) if MIN_SIZE in annotations else None,
         "machineCountMax": int(annotations[MAX_SIZE]) if MAX_SIZE in annotations else None,
-        "capacity": compact({**node, **_hints(group, node)}),
+        "capacity": compact({**node, **_hints(node, labels, bootstrap)}),
         "gpus": compact(gpus),
-        "paused": bool(spec.get("paused")),
-        "deletionProtection": is_kept(group) if group.count else None,
+        "paused": bool(deployment["spec"].get("paused")),
+        "deletionProtection": is_kept(deployment) if most_replicas(deployment) else None,
         "nodeLabels": {label: value for label, value in labels.items() if label not in selector},
-        **{key: _duration({**machine, **machine.get("deletion", {})}, key) for key in TIMEOUTS},
-        "rolloutStrategy": rollout_strategy(group),
-        "healthCheck": {"enabled": bool(check), "spec": _health_check(check.get("spec", {}))},
+        **{key: duration_in({**machine, **machine.get("deletion", {})}, key) for key in TIMEOUTS},
+        "rolloutStrategy": rollout_strategy(deployment),
+        "healthCheck": {
+            "enabled": bool(health_check),
+            "spec": describe_health_check(lookup(health_check, ("spec",), {})),
+        },
     }
     return compact(described)
 
 
-def _hints(group: GroupObjects, node: Map) -> Map:
+def _hints(node: Map, machine_labels: dict[str, str], bootstrap: Manifest | None) -> Map:
     """The labels and taints that the autoscaler is told of, beyond those that the group itself sets."""
-    if not (template := group.part(kubeadm.KIND)) or not (node["labels"] or node["taints"]):
+    if not bootstrap or not (node["labels"] or node["taints"]):
         return {"labels": None, "taints": None}
-    own = kubeadm_values(lookup(template, MACHINE) or {})
-    own_labels = own["nodeLabels"] | (lookup(group.root, ("spec", "template", "metadata", "labels")) or {})
+    own = kubeadm_values(lookup(bootstrap, TEMPLATE_SPEC) or {})
+    own_labels = own["nodeLabels"] | machine_labels
     return {
         "labels": {label: value for label, value in split_labels(node["labels"]).items() if label not in own_labels},
         "taints": [taint for taint in split_taints(node["taints"]) if taint not in own["nodeTaints"]],
     }
-
-
-def is_kept(group: GroupObjects) -> bool:
-    return not KEPT.keys().isdisjoint(annotations_of(group.root))
-
-
-def rollout_strategy(group: GroupObjects) -> Map:
-    spec = group.root["spec"]
-    if group.has_vnodes:
-        budget = dict(spec["rollout"])
-        pause = _duration(spec, "pauseBetweenBatches")
-        return compact({"type": budget.pop("type"), "rollingUpdate": budget, "pauseBetweenBatches": pause})
-    given = lookup(spec, ("rollout", "strategy")) or spec.get("strategy") or {}
-    budget = compact({"deletePolicy": lookup(spec, ("deletion", "order")), **given.get("rollingUpdate", {})})
-    remediation = given.get("remediation", spec.get("remediation"))
-    return compact({"type": given.get("type", "RollingUpdate"), "rollingUpdate": budget, "remediation": remediation})

@@ -1,6 +1,5 @@
 """MachineHealthCheck. It is not kept, or `healthCheck.enabled: false` would do nothing under Helm."""
 
-from nodemill.builders.clusterapi.deployment import API_GROUP
 from nodemill.builders.conditions import _condition, conditions_in_seconds
 from nodemill.builders.metadata import group_labels, machine_selector, metadata
 from nodemill.common.durations import seconds, spelled
@@ -8,6 +7,7 @@ from nodemill.common.memo import shared
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map
 from nodemill.groups.model import NodeGroup, ReleaseSettings
+from nodemill.objects import kinds
 
 
 def health_check(release: ReleaseSettings, group: NodeGroup) -> Map:
@@ -16,8 +16,8 @@ def health_check(release: ReleaseSettings, group: NodeGroup) -> Map:
     checks = _v1beta1(given) if version == "v1beta1" else _v1beta2(given)
     name = group.pins.get("machineHealthCheck") or group.object_name
     return {
-        "apiVersion": f"{API_GROUP}/{version}",
-        "kind": "MachineHealthCheck",
+        "apiVersion": f"{kinds.MACHINE_HEALTH_CHECK.group}/{version}",
+        "kind": kinds.MACHINE_HEALTH_CHECK.name,
         "metadata": metadata(release, name, group_labels(release, group), {}),
         "spec": {
             "clusterName": release.cluster,

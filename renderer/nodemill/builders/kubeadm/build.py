@@ -9,9 +9,8 @@ from nodemill.common.merging import compact, sorted_set
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.labels import NODE_REGISTRATION, kubelet_args
 from nodemill.groups.model import NodeGroup, ReleaseSettings
+from nodemill.objects import kinds
 
-API_GROUP = "bootstrap.cluster.x-k8s.io"
-KIND = "KubeadmConfigTemplate"
 DEFAULT_NODE_NAME = lookup(DEFAULTS, ("nodeGroupDefaults", *NODE_REGISTRATION, "name"))
 
 
@@ -22,8 +21,8 @@ def bootstrap_template(release: ReleaseSettings, group: NodeGroup, setup: NodeSe
     if version == "v1beta2":
         spec["joinConfiguration"] = _join_to_v1beta2(spec["joinConfiguration"])
     return {
-        "apiVersion": f"{API_GROUP}/{version}",
-        "kind": KIND,
+        "apiVersion": f"{kinds.KUBEADM_CONFIG_TEMPLATE.group}/{version}",
+        "kind": kinds.KUBEADM_CONFIG_TEMPLATE.name,
         "metadata": template_metadata(release, group, group.bootstrap),
         "spec": {"template": {"spec": spec}},
     }

@@ -9,9 +9,10 @@ from nodemill.builders.kubeadm.build import DEFAULT_NODE_NAME
 from nodemill.builders.kubeadm.resolve import GENERATED, tidy
 from nodemill.common.durations import spelled
 from nodemill.common.merging import compact, prune
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import Map, lookup, matching_paths
 from nodemill.groups.labels import NODE_REGISTRATION
-from nodemill.objects.redaction import REDACTED, secret_paths
+from nodemill.objects.kinds import KUBEADM_SECRETS
+from nodemill.objects.redaction import REDACTED
 
 _FLATCAR = GENERATED["distros"]["flatcar"]
 _OUR_COMMANDS = {
@@ -76,7 +77,7 @@ def describe_kubeadm(given: Map) -> Map:
         **_take_files(spec, distro),
         **_take_commands(spec),
     }
-    for *parent, field in secret_paths(spec):
+    for *parent, field in matching_paths(spec, KUBEADM_SECRETS):
         lookup(spec, parent)[field] = Hidden(lookup(spec, parent)[field])
     return compact({**described, "kubeadmConfigSpec": compact(spec)})
 

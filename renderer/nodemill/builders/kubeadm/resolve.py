@@ -5,11 +5,11 @@ from nodemill.common.durations import spelled
 from nodemill.common.memo import shared
 from nodemill.common.merging import compact, prune, sorted_set, text_map
 from nodemill.common.text import as_text
-from nodemill.common.trees import Map, lookup, without
+from nodemill.common.trees import Map, lookup, matching_paths, without
 from nodemill.groups.findings import Draft
 from nodemill.groups.labels import KUBELET_ARGS, NODE_REGISTRATION, check_flag_labels, node_taints
 from nodemill.groups.model import Labels
-from nodemill.objects.redaction import secret_paths
+from nodemill.objects.kinds import KUBEADM_SECRETS
 
 GENERATED = chart_data("files/bootstrap.yaml")
 
@@ -31,7 +31,7 @@ def bootstrap_inputs(draft: Draft, labels: Labels) -> Map:
 
 def without_secrets(inputs: Map) -> Map:
     spec = inputs.get("kubeadmConfigSpec", {})
-    if not (paths := secret_paths(spec)):
+    if not (paths := matching_paths(spec, KUBEADM_SECRETS)):
         return inputs
     for path in paths:
         spec = without(spec, path)

@@ -6,10 +6,8 @@ from nodemill.common.assets import TABLES
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.model import NodeGroup, ReleaseSettings
+from nodemill.objects import kinds
 from nodemill.objects.vnodes import binding_profile
-
-API_GROUP = "infrastructure.cluster.x-k8s.io"
-KIND = "OpenStackMachineTemplate"
 
 
 def machine_template(release: ReleaseSettings, group: NodeGroup) -> Map:
@@ -20,8 +18,8 @@ def machine_template(release: ReleaseSettings, group: NodeGroup) -> Map:
     elif version == "v1beta2":
         spec = _to_v1beta2(spec)
     return {
-        "apiVersion": f"{API_GROUP}/{version}",
-        "kind": KIND,
+        "apiVersion": f"{kinds.OPENSTACK_MACHINE_TEMPLATE.group}/{version}",
+        "kind": kinds.OPENSTACK_MACHINE_TEMPLATE.name,
         "metadata": template_metadata(release, group, group.machine),
         "spec": {"template": {"spec": spec}},
     }

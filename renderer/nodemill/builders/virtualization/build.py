@@ -4,8 +4,6 @@ from nodemill.common.trees import Map
 from nodemill.groups.model import ReleaseSettings
 from nodemill.objects.metadata import KEPT, NAMESPACE_LABEL, RELEASE_LABEL
 
-KIND = "HyperConverged"
-
 
 def hyperconverged(release: ReleaseSettings, spec: Map) -> Map:
     metadata = {
@@ -14,4 +12,4 @@ def hyperconverged(release: ReleaseSettings, spec: Map) -> Map:
         "labels": {RELEASE_LABEL: release.name, NAMESPACE_LABEL: release.namespace},
         "annotations": KEPT,
     }
-    return {"apiVersion": "hco.kubevirt.io/v1beta1", "kind": KIND, "metadata": metadata, "spec": spec}
+    return {"apiVersion": "hco.kubevirt.io/v1beta1", "kind": "HyperConverged", "metadata": metadata, "spec": spec}

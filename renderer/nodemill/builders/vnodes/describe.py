@@ -5,8 +5,7 @@ import re
 
 import yaml
 
-from nodemill.builders.clusterapi.describe import rollout_strategy
-from nodemill.builders.describe import _duration, _health_check
+from nodemill.builders.describe import describe_health_check, duration_in
 from nodemill.builders.kubeadm.describe import (
     describe_kubeadm,
     split_labels,
@@ -18,7 +17,7 @@ from nodemill.common.assets import TABLES
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.objects.cloud_config import JOIN_KEY, USER_DATA_KEY
-from nodemill.plan.inventory import GroupObjects
+from nodemill.objects.manifest import Manifest
 
 _KUBEADM_NAMES = {theirs: ours for ours, theirs in TABLES["cloudInitNames"].items()}
 
@@ -61,6 +60,7 @@ def _respelled(entry: Map) -> Map:
 
 
 def describe_hardware(template: Map) -> Map:
+    """Machines store this, so that a later plan can say what changed. A stored format."""
     described = {"driver": template.get("driver"), "kubernetesVersion": template.get("kubernetesVersion")}
     image = {"machineImage": lookup(template, ("image", "name")), "machineImageId": lookup(template, ("image", "id"))}
     if server := template.get("openstack"):
@@ -98,18 +98,19 @@ def _has_own_bus(disk: Map) -> bool:
     return bool(lookup(disk, ("disk", "bus")) != TABLES["vnodes"]["bus"])
 
 
-def describe_vnode_group(group: GroupObjects) -> Map:
-    spec = group.root["spec"]
+def describe_vnode_group(group: Manifest) -> Map:
+    spec = group["spec"]
+    budget, pause = dict(spec["rollout"]), duration_in(spec, "pauseBetweenBatches")
     described = {
-        "machineCount": group.count,
+        "machineCount": spec.get("replicas", 1),
         "paused": bool(spec.get("paused")),
         "deletionProtection": spec.get("deletionProtection"),
         "nodeLabels": spec.get("nodeLabels"),
         # Other drivers have their GPUs in the machine's own spec.
-        "gpus": compact({"count": spec.get("gpus")}) if group.driver == "openstack" else None,
+        "gpus": compact({"count": spec.get("gpus")}) if spec["template"].get("driver") == "openstack" else None,
         "readyPort": spec.get("readyPort"),
-        "nodeDrainTimeout": _duration(spec, "nodeDrainTimeout"),
-        "rolloutStrategy": rollout_strategy(group),
-        "healthCheck": {"enabled": "healthCheck" in spec, "spec": _health_check(spec.get("healthCheck", {}))},
+        "nodeDrainTimeout": duration_in(spec, "nodeDrainTimeout"),
+        "rolloutStrategy": compact({"type": budget.pop("type"), "rollingUpdate": budget, "pauseBetweenBatches": pause}),
+        "healthCheck": {"enabled": "healthCheck" in spec, "spec": describe_health_check(spec.get("healthCheck", {}))},
     }
     return compact(described)

@@ -7,15 +7,16 @@ from nodemill.common.names import shorten
 from nodemill.controller.units.group import Group, Remnant
 from nodemill.controller.units.lone import TAKEN_BY, Lone
 from nodemill.controller.units.unit import Context, Unit
+from nodemill.objects import kinds
 from nodemill.objects.metadata import GROUP_LABEL, annotations_of, labels_of, release_of
 
 
 def units(context: Context) -> Iterator[Unit]:
     groups = {
-        name: item for name, item in context.store.all("VNodeGroup").items() if release_of(item) == context.release
+        name: item for name, item in context.store.all(kinds.VNODE_GROUP).items() if release_of(item) == context.release
     }
     by_group = defaultdict(list)
-    for name, vnode in context.store.all("VNode").items():
+    for name, vnode in context.store.all(kinds.VNODE).items():
         group = labels_of(vnode).get(GROUP_LABEL)
         if group and release_of(vnode) == context.release:
             by_group[group].append(vnode)

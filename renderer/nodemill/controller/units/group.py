@@ -11,6 +11,7 @@ from nodemill.controller.specs import RefusedError, why_unreachable
 from nodemill.controller.store import FINALIZER, is_held
 from nodemill.controller.units.unit import IsInUse, Unit
 from nodemill.controller.vnode_match import is_machine_of
+from nodemill.objects import kinds
 from nodemill.objects.metadata import (
     GROUP_LABEL,
     IMMUTABLE,
@@ -67,11 +68,11 @@ class Group(Unit):
 
     def _provide_vnodes(self, members: dict[str, Map]) -> None:
         """No machine is made before its VNode has our finalizer."""
-        found = {name: self._store.get("VNode", name) for name in members}
+        found = {name: self._store.get(kinds.VNODE, name) for name in members}
         pending = [members[name] for name, vnode in found.items() if vnode is None or not is_held(vnode)]
         in_parallel(self._provide_vnode, pending)
         others = [vnode for vnode in self.vnodes if vnode["metadata"]["name"] not in members]
-        listed = {name: self._store.get("VNode", name) for name in members} if pending else found
+        listed = {name: self._store.get(kinds.VNODE, name) for name in members} if pending else found
         self.vnodes = [*others, *(vnode for vnode in listed.values() if vnode and self._is_own(vnode))]
         if name := next((name for name, vnode in listed.items() if vnode is None or not is_held(vnode)), None):
             raise BackendError(f"the VNode {name} is not ready to be run")
@@ -83,7 +84,7 @@ class Group(Unit):
 
     def _provide_vnode(self, member: Map) -> None:
         wanted = self._vnode(member)
-        if (vnode := self._store.get("VNode", member["name"])) is None:
+        if (vnode := self._store.get(kinds.VNODE, member["name"])) is None:
             self._store.create(wanted)
         elif not self._is_own(vnode) or vnode.get("spec") != wanted["spec"]:
             raise RefusedError(f"the VNode {member['name']} is not the one that the group describes")

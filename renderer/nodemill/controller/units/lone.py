@@ -8,6 +8,7 @@ from nodemill.controller import addresses
 from nodemill.controller.specs import RefusedError, why_unreachable
 from nodemill.controller.store import is_held
 from nodemill.controller.units.unit import IsInUse, Unit
+from nodemill.objects import kinds
 from nodemill.objects.metadata import annotations_of, is_deleted
 from nodemill.rollout.model import Machine, Target
 from nodemill.rollout.node_marks import DRIVER_LABEL
@@ -42,7 +43,7 @@ class Lone(Unit):
             if reason := why_unreachable(spec, self._context.drivers):
                 raise RefusedError(reason)
             self._store.hold(self.root, {TAKEN_BY: self._context.release, DRIVER_LABEL: spec["driver"]})
-        live = self._store.get("VNode", self.root["metadata"]["name"])
+        live = self._store.get(kinds.VNODE, self.root["metadata"]["name"])
         if live is None or not is_held(live) or annotations_of(live).get(TAKEN_BY) != self._context.release:
             self.vnodes = []
             raise BackendError("another controller may have taken it")
@@ -52,7 +53,7 @@ class Lone(Unit):
         if not addresses.rival(address, name, held) and not addresses.is_allocated(address, name, held):
             addresses.claim(self._store, self.root)
             # From the server, as a group's allocation may have come just before.
-            held = addresses.holders(self._store.client.all("StaticIPAllocation", self._store.namespace))
+            held = addresses.holders(self._store.client.all(kinds.STATIC_IP_ALLOCATION, self._store.namespace))
         if rival := addresses.rival(address, name, held):
             raise RefusedError(rival)
         if not addresses.is_allocated(address, name, held):

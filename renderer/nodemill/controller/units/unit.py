@@ -9,6 +9,7 @@ from nodemill.controller import addresses
 from nodemill.controller.specs import RefusedError, why_unreachable
 from nodemill.controller.store import Store, is_held
 from nodemill.controller.targets import Targets
+from nodemill.objects import kinds
 from nodemill.rollout.model import Machine, Target
 
 IsInUse = Callable[[Map], bool]  # whether a VNode has a machine, or is getting one
@@ -52,4 +53,6 @@ class Unit(ABC):
                 raise RefusedError(f"the machine of {name} may still run, but {reason}; {way_out}")
 
     def _refresh(self) -> None:
-        self.vnodes = [live for vnode in self.vnodes if (live := self._store.get("VNode", vnode["metadata"]["name"]))]
+        self.vnodes = [
+            live for vnode in self.vnodes if (live := self._store.get(kinds.VNODE, vnode["metadata"]["name"]))
+        ]

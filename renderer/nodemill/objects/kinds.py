@@ -1,0 +1,151 @@
+"""The table of kinds: all that nodemill knows about a kind of object, apart from how to build one."""
+
+from collections.abc import Mapping
+from enum import IntEnum, StrEnum
+from functools import cache
+from typing import Any, NamedTuple
+
+from nodemill.common.trees import KeyPath
+
+CLUSTER_API = "cluster.x-k8s.io"
+BOOTSTRAP_API = "bootstrap.cluster.x-k8s.io"
+CONTROL_PLANE_API = "controlplane.cluster.x-k8s.io"
+INFRASTRUCTURE_API = "infrastructure.cluster.x-k8s.io"
+ADMISSION_API = "admissionregistration.k8s.io"
+RBAC_API = "rbac.authorization.k8s.io"
+VNODE_API = "virt.dev"
+
+TEMPLATE_SPEC = ("spec", "template", "spec")
+# Within a kubeadm config spec of any API version.
+KUBEADM_SECRETS: tuple[KeyPath, ...] = (
+    ("joinConfiguration", "discovery", "tlsBootstrapToken"),
+    ("joinConfiguration", "discovery", "bootstrapToken", "token"),
+    ("users", "*", "passwd"),
+)
+
+
+class Stage(IntEnum):
+    """The order of an apply. An object needs only those of earlier stages."""
+
+    DEFINITIONS = 0
+    FOUNDATIONS = 1
+    TEMPLATES = 2
+    WORKLOADS = 3
+
+
+class Purpose(StrEnum):
+    """What a release renders a kind for."""
+
+    CLUSTER_API = "Cluster API groups"
+    VNODES = "VNode groups"
+    RELEASE = "the release as a whole"
+
+
+class Link(NamedTuple):
+    """A field that refers to another object in the same namespace."""
+
+    role: str
+    path: KeyPath
+    kind: "Kind | None" = None  # where the field holds only a name
+
+
+class Kind(NamedTuple):
+    """The defaults are those of a kind that the table lacks."""
+
+    group: str  # empty for the core group
+    name: str
+    stage: Stage = Stage.TEMPLATES
+    rendered_for: Purpose | None = None
+    is_namespaced: bool = True
+    also_in: tuple[str, ...] = ()  # the namespaces that we write it to besides the release's; "" stands for any
+    is_template: bool = False  # a new one takes its place, and it stays until it is pruned
+    uses_templates: bool = False  # so that no template which it names may be pruned
+    uses_secrets: bool = False  # the same for Secrets, which the users of templates hold too
+    links: tuple[Link, ...] = ()
+    secrets: tuple[KeyPath, ...] = ()  # * stands for every key or index
+
+    def __str__(self) -> str:
+        return self.name
+
+
+# Kubernetes itself
+SECRET = Kind("", "Secret", Stage.FOUNDATIONS, Purpose.RELEASE, secrets=(("data", "*"), ("stringData", "*")))
+CONFIG_MAP = Kind("", "ConfigMap", Stage.TEMPLATES, Purpose.VNODES)
+SERVICE_ACCOUNT = Kind("", "ServiceAccount", Stage.FOUNDATIONS, Purpose.RELEASE)
+SERVICE = Kind("", "Service", Stage.WORKLOADS, Purpose.RELEASE)
+DEPLOYMENT = Kind("apps", "Deployment", Stage.WORKLOADS, Purpose.RELEASE)
+ROLE = Kind(RBAC_API, "Role", Stage.FOUNDATIONS, Purpose.RELEASE, also_in=("kube-system",))
+ROLE_BINDING = Kind(RBAC_API, "RoleBinding", Stage.TEMPLATES, Purpose.RELEASE, also_in=("kube-system",))
+CLUSTER_ROLE = Kind(RBAC_API, "ClusterRole", Stage.FOUNDATIONS, Purpose.RELEASE, is_namespaced=False)
+CLUSTER_ROLE_BINDING = Kind(RBAC_API, "ClusterRoleBinding", Stage.TEMPLATES, Purpose.RELEASE, is_namespaced=False)
+POLICY = Kind(ADMISSION_API, "ValidatingAdmissionPolicy", Stage.FOUNDATIONS, Purpose.RELEASE, is_namespaced=False)
+POLICY_BINDING = POLICY._replace(name="ValidatingAdmissionPolicyBinding")
+CRD = Kind("apiextensions.k8s.io", "CustomResourceDefinition", Stage.DEFINITIONS, is_namespaced=False)
+NODE = Kind("", "Node", is_namespaced=False)
+POD = Kind("", "Pod")
+EVENT = Kind("", "Event")
+JOB = Kind("batch", "Job")
+LEASE = Kind("coordination.k8s.io", "Lease")
+
+# Cluster API and its providers
+_MACHINE_LINKS = (
+    Link("machineTemplate", (*TEMPLATE_SPEC, "infrastructureRef")),
+    Link("bootstrapTemplate", (*TEMPLATE_SPEC, "bootstrap", "configRef")),
+)
+OPENSTACK_MACHINE_TEMPLATE = Kind(
+    INFRASTRUCTURE_API, "OpenStackMachineTemplate", Stage.TEMPLATES, Purpose.CLUSTER_API, is_template=True
+)
+KUBEADM_CONFIG_TEMPLATE = Kind(
+    BOOTSTRAP_API,
+    "KubeadmConfigTemplate",
+    Stage.TEMPLATES,
+    Purpose.CLUSTER_API,
+    is_template=True,
+    secrets=tuple((*TEMPLATE_SPEC, *path) for path in KUBEADM_SECRETS),
+)
+MACHINE_DEPLOYMENT = Kind(
+    CLUSTER_API, "MachineDeployment", Stage.WORKLOADS, Purpose.CLUSTER_API, uses_templates=True, links=_MACHINE_LINKS
+)
+MACHINE_HEALTH_CHECK = Kind(CLUSTER_API, "MachineHealthCheck", Stage.WORKLOADS, Purpose.CLUSTER_API)
+MACHINE_SET = Kind(CLUSTER_API, "MachineSet", uses_templates=True, links=_MACHINE_LINKS)
+MACHINE_POOL = Kind(CLUSTER_API, "MachinePool", uses_templates=True)
+MACHINE = Kind(CLUSTER_API, "Machine", Stage.WORKLOADS, uses_templates=True)
+CLUSTER = Kind(CLUSTER_API, "Cluster", links=(Link("controlPlane", ("spec", "controlPlaneRef")),))
+KUBEADM_CONTROL_PLANE = Kind(CONTROL_PLANE_API, "KubeadmControlPlane", uses_templates=True)
+KUBEADM_CONFIG = Kind(BOOTSTRAP_API, "KubeadmConfig", uses_templates=True)
+OPENSTACK_CLUSTER = Kind(INFRASTRUCTURE_API, "OpenStackCluster", uses_secrets=True)
+OPENSTACK_MACHINE = Kind(INFRASTRUCTURE_API, "OpenStackMachine", uses_templates=True)
+
+# Ours, and those of kwok and KubeVirt
+STATIC_IP_ALLOCATION = Kind(VNODE_API, "StaticIPAllocation", Stage.FOUNDATIONS, Purpose.VNODES)
+VNODE = Kind(VNODE_API, "VNode", Stage.WORKLOADS, Purpose.VNODES, uses_templates=True)
+VNODE_GROUP = Kind(
+    VNODE_API,
+    "VNodeGroup",
+    Stage.WORKLOADS,
+    Purpose.VNODES,
+    uses_templates=True,
+    links=(Link("cloudInit", ("spec", "template", "cloudInit", "configMap"), CONFIG_MAP),),
+)
+GPU_JOB = Kind("sigma.ihomefnt.com", "GpuJob")
+KWOK_STAGE = Kind("kwok.x-k8s.io", "Stage", Stage.FOUNDATIONS, Purpose.VNODES, is_namespaced=False)
+HYPERCONVERGED = Kind("hco.kubevirt.io", "HyperConverged", Stage.WORKLOADS, Purpose.RELEASE, also_in=("",))
+
+ALL = tuple(value for value in tuple(globals().values()) if isinstance(value, Kind))
+
+
+def rendered_for(*purposes: Purpose) -> list[Kind]:
+    return [kind for purpose in purposes for kind in ALL if kind.rendered_for == purpose]
+
+
+def kind_of(typed: Mapping[str, Any]) -> Kind:
+    """The kind of an object, or of the one that a reference such as `infrastructureRef` points to."""
+    version = typed.get("apiVersion")
+    return find(typed.get("kind", ""), version.rpartition("/")[0] if version else typed.get("apiGroup"))
+
+
+@cache
+def find(name: str, group: str | None = None) -> Kind:
+    """Without a group, it is the table's kind of that name."""
+    known = (kind for kind in ALL if kind.name == name and group in (None, kind.group))
+    return next(known, Kind(group or "", name))

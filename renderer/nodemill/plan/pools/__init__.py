@@ -1,0 +1,13 @@
+"""A pool is anything that owns machines. Each module here defines one kind of pool, and is found without a list."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+from nodemill.plan.pools.pool import Pool
+
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")
+
+POOL_TYPES = {pool_type.kind: pool_type for pool_type in Pool.__subclasses__()}
+
+__all__ = ["POOL_TYPES", "Pool"]
