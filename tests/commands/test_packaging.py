@@ -1,6 +1,7 @@
 """nodemill as users get it: from a wheel, from a git URL, and as a packaged chart."""
 
 import os
+import pkgutil
 import re
 import shutil
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import nodemill
 from tests.support.engines import ROOT, Rendered, run_helm, run_program
 from tools.binaries import binary
 
@@ -65,3 +67,9 @@ def test_the_packaged_chart_installs(release, nodemill, helm):
     arguments = ("-n", release.namespace, "-f", ROOT / "values/minimal.yaml")
     release.cluster.helm(helm, "install", "demo", next(Path().glob("nodemill-*.tgz")), *arguments)
     release.cluster.assert_stored(release.namespace, Rendered(nodemill("render", "demo", *arguments)).objects)
+
+
+def test_no_package_has_the_name_of_a_public_function():
+    """Importing it would put the package in the function's place."""
+    packages = {module.name for module in pkgutil.iter_modules(nodemill.__path__)}
+    assert ("cli" in packages, packages.intersection(nodemill.__all__)) == (True, set())
