@@ -3,11 +3,13 @@
 import os
 from collections.abc import Sequence
 from copy import deepcopy
-from typing import Any
+from typing import Any, cast
 
 from nodemill.applying.model import Intent
 from nodemill.common.errors import BackendError, Problem
+from nodemill.common.trees import Map
 from nodemill.objects.crds import crds
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.normalize import as_authored
 from nodemill.objects.writer import to_stream as to_yaml
 from nodemill.plan.compare import Base, with_gate
@@ -50,7 +52,7 @@ def render(
 ) -> list[dict[str, Any]]:
     """The release's objects, each after those that it refers to. Raises InputError with every problem."""
     rendered = [*(crds() if include_crds else ()), *objects(resolve(values, release, namespace))]
-    return [deepcopy(manifest) for manifest in rendered]
+    return [cast(Map, deepcopy(manifest)) for manifest in rendered]
 
 
 def lint(values: Values, release: str, namespace: str = DEFAULT_NAMESPACE) -> list[Problem]:
@@ -62,7 +64,7 @@ def make_plan(
     values: Values, release: str, namespace: str = DEFAULT_NAMESPACE, *, base: Sequence[dict[str, Any]]
 ) -> Plan:
     """What it takes to get from the objects `base`, whichever tool made them, to the release."""
-    stored = Base([as_authored(manifest) for manifest in base])
+    stored = Base([as_authored(cast(Manifest, manifest)) for manifest in base])
     return deepcopy(traced_plan(stored, [resolve(values, release, namespace)]))
 
 

@@ -5,12 +5,14 @@ import time
 import urllib.request
 from collections import defaultdict
 from pathlib import Path
+from typing import cast
 
 from prometheus_client.parser import text_string_to_metric_families
 
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
 from nodemill.objects import kinds
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.writer import to_yaml
 from tools.bench.measure import NODEMILL, print_table, run_once
 from tools.control_plane import ControlPlane, free_ports, wait_until
@@ -35,7 +37,7 @@ def run(folder: Path, _peer: Path | None) -> None:
 
 def _measure(plane: ControlPlane, count: int, folder: Path) -> list[tuple[str, ...]]:
     client = Client(Access(str(plane.kubeconfig)))
-    client.api(kinds.CRD).apply(kwok_crd())
+    client.api(kinds.CRD).apply(cast(Manifest, kwok_crd()))
     wait_until(lambda: Client(Access(str(plane.kubeconfig))).find_api(kinds.KWOK_STAGE), "Stages are served")
     plane.start_kwok()
     release = ["bench", "-f", "values.yaml", "--kubeconfig", str(plane.kubeconfig)]

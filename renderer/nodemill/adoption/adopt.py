@@ -16,6 +16,7 @@ from nodemill.groups.model import Fleet
 from nodemill.objects import kinds
 from nodemill.objects.clusterapi import selects
 from nodemill.objects.kinds import kind_of
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import api_version_of, prefix_of, release_of
 from nodemill.objects.redaction import redact
 from nodemill.objects.reference import Reference
@@ -48,7 +49,7 @@ class Adoption:
 
 
 def adopt(
-    manifests: Sequence[Map], release: str, namespace: str, cluster: str | None = None, only: Sequence[str] = ()
+    manifests: Sequence[Manifest], release: str, namespace: str, cluster: str | None = None, only: Sequence[str] = ()
 ) -> Adoption:
     """`manifests` are as authored, and each has its namespace. `only` names groups or MachineDeployments."""
     within = [item for item in manifests if Reference.of(item).namespace == namespace]
@@ -114,7 +115,7 @@ def _without_shared_check(group: Pool, groups: list[Pool], notes: list[str]) -> 
     return group
 
 
-def _cluster_identity(manifests: list[Map], cluster: str) -> Map:
+def _cluster_identity(manifests: list[Manifest], cluster: str) -> Map:
     by_name = {(kind_of(item), item["metadata"]["name"]): item for item in manifests}
     name = lookup(by_name.get((kinds.CLUSTER, cluster)), ("spec", "infrastructureRef", "name"), cluster)
     spec = lookup(by_name.get((kinds.OPENSTACK_CLUSTER, name)), ("spec",)) or {}

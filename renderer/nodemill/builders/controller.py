@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterator
+from typing import cast
 
 from nodemill.common.checksums import canonical_json, checksum
 from nodemill.common.merging import compact, merge, text_map
@@ -10,6 +11,7 @@ from nodemill.common.trees import Map
 from nodemill.groups.layering import mentioned
 from nodemill.groups.model import Fleet
 from nodemill.objects.bundles import bundle
+from nodemill.objects.manifest import Manifest
 
 SETTINGS_KEY = "values.json"
 
@@ -31,7 +33,7 @@ def controller_settings(fleet: Fleet) -> Map:
     }
 
 
-def controller(fleet: Fleet) -> Iterator[Map]:
+def controller(fleet: Fleet) -> Iterator[Manifest]:
     release, settings = fleet.release, controller_settings(fleet)
     parts = bundle("controller.yaml", release.namespace, release.name)
     if fleet.job_types:
@@ -44,11 +46,12 @@ def controller(fleet: Fleet) -> Iterator[Map]:
         parts["nodes"][0]["rules"] += [parts["rules"][purpose] for purpose in needs if needs[purpose]]
         yield from parts["nodes"]
         yield from parts["join"] if settings["join"]["enabled"] else ()
-    yield {**parts["secret"], "data": {SETTINGS_KEY: b64encode(canonical_json(settings).encode()).decode()}}
+    secret: Manifest = parts["secret"]
+    yield {**secret, "data": {SETTINGS_KEY: b64encode(canonical_json(settings).encode()).decode()}}
     yield _deployment(parts, release.settings["controller"], checksum(settings, "sha256"))
 
 
-def _deployment(parts: Map, given: Map, settings_checksum: str) -> Map:
+def _deployment(parts: Map, given: Map, settings_checksum: str) -> Manifest:
     spec, container = parts["deployment"]["spec"], parts["container"]
     pod = spec["template"]["spec"]
     container["args"].append(f"--port={given['port']}")
@@ -71,4 +74,4 @@ def _deployment(parts: Map, given: Map, settings_checksum: str) -> Map:
     pod |= {"containers": [container], **compact(optional)}
     spec["replicas"] = given["replicas"]
     spec["template"]["metadata"]["annotations"] = {"virt.dev/settings": settings_checksum}  # it reads them once
-    return dict(parts["deployment"])
+    return cast(Manifest, parts["deployment"])

@@ -3,8 +3,8 @@
 from nodemill.common.assets import TABLES
 from nodemill.common.memo import shared
 from nodemill.common.merging import text_map
-from nodemill.common.trees import Map
 from nodemill.groups.model import NodeGroup, ReleaseSettings, Slot, Template
+from nodemill.objects.manifest import Metadata
 from nodemill.objects.metadata import (
     GROUP_LABEL,
     KEPT,
@@ -32,16 +32,16 @@ def group_labels(release: ReleaseSettings, group: NodeGroup) -> dict[str, str]:
     }
 
 
-def metadata(release: ReleaseSettings, name: str, labels: dict[str, str], annotations: dict[str, str]) -> Map:
-    fields = {"name": name, "namespace": release.namespace, "labels": {**labels, RELEASE_LABEL: release.name}}
+def metadata(release: ReleaseSettings, name: str, labels: dict[str, str], annotations: dict[str, str]) -> Metadata:
+    fields: Metadata = {"name": name, "namespace": release.namespace, "labels": {**labels, RELEASE_LABEL: release.name}}
     return {**fields, "annotations": annotations} if annotations else fields
 
 
-def group_metadata(release: ReleaseSettings, group: NodeGroup, annotations: dict[str, str]) -> Map:
+def group_metadata(release: ReleaseSettings, group: NodeGroup, annotations: dict[str, str]) -> Metadata:
     return metadata(release, group.object_name, group_labels(release, group), annotations)
 
 
-def template_metadata(release: ReleaseSettings, group: NodeGroup, template: Template | Slot) -> Map:
+def template_metadata(release: ReleaseSettings, group: NodeGroup, template: Template | Slot) -> Metadata:
     annotations = {**KEPT, **TABLES["supersededAnnotations"], f"{release.prefix}/template-checksum": template.checksum}
     if template is group.bootstrap and "rebuild" in group.bootstrap.content:
         annotations[REBUILD_ANNOTATION] = group.bootstrap.content["rebuild"]

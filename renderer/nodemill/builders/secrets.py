@@ -8,12 +8,12 @@ from nodemill.builders.metadata import metadata
 from nodemill.builders.openstack.resolve import CLOUD_NAME
 from nodemill.common.checksums import canonical_json
 from nodemill.common.merging import compact
-from nodemill.common.trees import Map
 from nodemill.groups.model import ReleaseSettings
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import KEPT
 
 
-def secrets(release: ReleaseSettings) -> Iterator[Map]:
+def secrets(release: ReleaseSettings) -> Iterator[Manifest]:
     if release.cloud:
         # JSON is YAML, and both engines write it to the byte.
         clouds = canonical_json({"clouds": {CLOUD_NAME: release.cloud}}) + "\n"
@@ -34,7 +34,7 @@ def _toml_string(text: str) -> str:
     return canonical_json(text).replace("\x7f", r"\u007f")
 
 
-def _secret(release: ReleaseSettings, name: str, component: str, files: dict[str, str]) -> Map:
+def _secret(release: ReleaseSettings, name: str, component: str, files: dict[str, str]) -> Manifest:
     labels = {f"{release.prefix}/cluster": release.cluster, f"{release.prefix}/component": component}
     return {
         "apiVersion": "v1",

@@ -8,6 +8,7 @@ from nodemill.common.errors import InputError, Problem
 from nodemill.gitops.stored import stored_base
 from nodemill.objects import kinds
 from nodemill.objects.kinds import kind_of
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.normalize import as_authored
 from nodemill.values.releases import DEFAULT_NAMESPACE, name_problems
 
@@ -59,7 +60,7 @@ def _from_manifests(options: argparse.Namespace) -> None:
     found = stored_base(options.manifests, is_complete=True).objects
     given = (item["metadata"].get("namespace") for item in found if kind_of(item) == kinds.MACHINE_DEPLOYMENT)
     namespace = options.namespace or next(filter(None, given), DEFAULT_NAMESPACE)
-    placed = [{**item, "metadata": {"namespace": namespace, **item["metadata"]}} for item in found]
+    placed: list[Manifest] = [{**item, "metadata": {"namespace": namespace, **item["metadata"]}} for item in found]
     _show(adopt(placed, options.release, namespace, options.cluster, options.group))
 
 

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from ipaddress import ip_address
 
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import lookup
 from nodemill.controller.store import Store
 from nodemill.objects import kinds
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.vnodes import API_VERSION
 
 _CLAIM = "claim."  # no group's name has a dot
@@ -14,7 +15,7 @@ _CLAIM = "claim."  # no group's name has a dot
 Holders = dict[str, set[str]]
 
 
-def holders(allocations: Iterable[Map]) -> Holders:
+def holders(allocations: Iterable[Manifest]) -> Holders:
     """The owners of each address, where an empty one reserves it."""
     found: Holders = defaultdict(set)
     for allocation in allocations:
@@ -33,7 +34,7 @@ def is_allocated(address: str, owner: str, held: Holders) -> bool:
     return owner in held.get(str(ip_address(address)), ())
 
 
-def claim(store: Store, vnode: Map) -> None:
+def claim(store: Store, vnode: Manifest) -> None:
     """For a hand-written VNode. The claim is named after the address, so only one can be created."""
     address, name = vnode["spec"]["staticIP"], vnode["metadata"]["name"]
     mac = lookup(vnode, ("spec", "devices", "interfaces", 0, "macAddress"))
@@ -47,7 +48,7 @@ def claim(store: Store, vnode: Map) -> None:
     )
 
 
-def release(store: Store, vnode: Map, in_use: Iterable[str]) -> None:
+def release(store: Store, vnode: Manifest, in_use: Iterable[str]) -> None:
     """Gives up the VNode's claims, but for those on the addresses `in_use`."""
     kept = set(map(_claim_name, in_use))
     for name, allocation in store.all(kinds.STATIC_IP_ALLOCATION).items():

@@ -12,6 +12,7 @@ from nodemill.controller.store import Store
 from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import is_deleted
 from nodemill.rollout.model import Owner
 
@@ -47,7 +48,7 @@ class GpuJobs:
     def close(self) -> None:
         self._store.close()
 
-    def _advance(self, gpu_job: Map, job: Map | None, was: _Progress) -> _Progress:
+    def _advance(self, gpu_job: Manifest, job: Manifest | None, was: _Progress) -> _Progress:
         if job and lookup(job, ("metadata", "ownerReferences", 0, "uid")) == gpu_job["metadata"]["uid"]:
             return _progress(job, was)
         if was.status in ("Pending", "Running"):
@@ -75,7 +76,7 @@ class GpuJobs:
         return next(texts, None)
 
 
-def _progress(job: Map, was: _Progress) -> _Progress:
+def _progress(job: Manifest, was: _Progress) -> _Progress:
     for condition in lookup(job, ("status", "conditions")) or ():
         if condition["status"] == "True" and condition["type"] in _ENDS:
             return _Progress(
@@ -84,11 +85,11 @@ def _progress(job: Map, was: _Progress) -> _Progress:
     return _Progress("Running" if lookup(job, ("status", "ready")) or was.status == "Running" else "Pending")
 
 
-def _job_name(gpu_job: Map) -> str:
+def _job_name(gpu_job: Manifest) -> str:
     return str(gpu_job["spec"].get("jobName") or shorten(gpu_job["metadata"]["name"]))
 
 
-def _job(gpu_job: Map, job_type: Map) -> Map:
+def _job(gpu_job: Manifest, job_type: Map) -> Manifest:
     """It has one attempt, and as its GpuJob owns it, it goes with that."""
     spec, metadata = gpu_job["spec"], gpu_job["metadata"]
     limits = {"cpu": spec["cpu"], "memory": f"{spec['memory']}Gi", job_type["resourceName"]: spec["gpu"] or None}

@@ -3,12 +3,13 @@
 import logging
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import cast
 
 from nodemill.common.errors import BackendError
 from nodemill.common.parallel import in_parallel
-from nodemill.common.trees import Map
 from nodemill.common.wording import printable
 from nodemill.kube.client import Api
+from nodemill.objects.manifest import Manifest
 
 log = logging.getLogger("nodemill")
 
@@ -22,31 +23,30 @@ def timestamp() -> str:
 class Journal:
     def __init__(self, events: Api) -> None:
         self._events = events
-        self._pending: list[Map] = []
+        self._pending: list[Manifest] = []
 
-    def note(self, about: Map | None, reason: str, message: str, is_warning: bool = False) -> None:
+    def note(self, about: Manifest | None, reason: str, message: str, is_warning: bool = False) -> None:
         name = about["metadata"]["name"] if about else ""
         log.log(
             logging.WARNING if is_warning else logging.INFO, "%s", printable(f"{name}: {message}".removeprefix(": "))
         )
         if about is None:
             return
-        reference = {key: about[key] for key in ("apiVersion", "kind")}
-        reference |= {key: about["metadata"][key] for key in ("namespace", "name", "uid")}
+        reference = {"apiVersion": about["apiVersion"], "kind": about["kind"]}
+        reference |= {"namespace": about["metadata"]["namespace"], "name": name, "uid": about["metadata"]["uid"]}
         now = timestamp()
-        self._pending.append(
-            {
-                "metadata": {"generateName": f"{name}."},
-                "involvedObject": reference,
-                "type": "Warning" if is_warning else "Normal",
-                "reason": reason,
-                "message": message[:_LONGEST_MESSAGE],
-                "source": {"component": "nodemill"},
-                "firstTimestamp": now,
-                "lastTimestamp": now,
-                "count": 1,
-            }
-        )
+        event = {
+            "metadata": {"generateName": f"{name}."},
+            "involvedObject": reference,
+            "type": "Warning" if is_warning else "Normal",
+            "reason": reason,
+            "message": message[:_LONGEST_MESSAGE],
+            "source": {"component": "nodemill"},
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+            "count": 1,
+        }
+        self._pending.append(cast(Manifest, event))
 
     def flush(self) -> None:
         """An Event that cannot be written is in the log, and must not hold up the work."""

@@ -23,6 +23,7 @@ from nodemill.controller.units.lone import Lone
 from nodemill.controller.units.unit import Context, Unit
 from nodemill.controller.vnode_match import keys_of_machine, keys_of_vnode
 from nodemill.objects import kinds
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import is_deleted
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.checks import objections, problems
@@ -37,7 +38,7 @@ class Reconciler:
         self._context, self._backends, self._workers = context, backends, workers
         self._journal, self._monitor = journal, monitor
         self._runs: dict[str, Run] = {}
-        self._roots: dict[str, Map | None] = {}
+        self._roots: dict[str, Manifest | None] = {}
         self._lock: ExitStack | None = None
         self._has_looked_under_lock = False
 
@@ -160,7 +161,7 @@ class Reconciler:
         store, now, verdict = self._context.store, timestamp(), run.verdict
         by_key = {key: machine for machine in machines for key in keys_of_machine(machine)}
 
-        def status_of(vnode: Map) -> Map:
+        def status_of(vnode: Manifest) -> Map:
             machine = next((by_key[key] for key in keys_of_vnode(vnode) if key in by_key), None)
             return vnode_status(vnode, machine, verdict, now)
 

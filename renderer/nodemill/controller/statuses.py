@@ -7,6 +7,7 @@ from nodemill.common.trees import Map, lookup
 from nodemill.controller.runs import Reason, Verdict
 from nodemill.objects import kinds
 from nodemill.objects.crds import crd_of
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import is_deleted
 from nodemill.rollout.model import Machine, State
 
@@ -23,7 +24,7 @@ _STATUS_SCHEMA = crd_of(kinds.VNODE)["spec"]["versions"][0]["schema"]["openAPIV3
 _NODE_INFO = _STATUS_SCHEMA["properties"]["nodeInfo"]["properties"]
 
 
-def vnode_status(vnode: Map, machine: Machine | None, verdict: Verdict, now: str) -> Map:
+def vnode_status(vnode: Manifest, machine: Machine | None, verdict: Verdict, now: str) -> Map:
     if machine is None:
         message = verdict.message if verdict.reason != Reason.ROLLING else ""
         pending = _condition(vnode, "Ready", False, verdict.reason if message else "Pending", message, now)
@@ -59,7 +60,7 @@ def group_counts(machines: Sequence[Machine], listed: set[str]) -> Map:
     }
 
 
-def group_conditions(group: Map, verdict: Verdict, now: str) -> Map:
+def group_conditions(group: Manifest, verdict: Verdict, now: str) -> Map:
     """Ready is for `kubectl wait`. Flux and Helm also read the other two."""
     generation, (reason, message) = group["metadata"]["generation"], verdict
     states = {
@@ -75,7 +76,7 @@ def group_conditions(group: Map, verdict: Verdict, now: str) -> Map:
     return {"observedGeneration": generation, "conditions": conditions}
 
 
-def _condition(live: Map, kind: str, is_true: bool, reason: str, message: str, now: str) -> Map:
+def _condition(live: Manifest, kind: str, is_true: bool, reason: str, message: str, now: str) -> Map:
     earlier = (item for item in lookup(live, ("status", "conditions")) or () if item.get("type") == kind)
     since = next((item.get("lastTransitionTime") for item in earlier if item.get("status") == str(is_true)), None)
     fields = {"type": kind, "status": str(is_true), "reason": str(reason), "message": message}

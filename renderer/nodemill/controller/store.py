@@ -10,6 +10,7 @@ from nodemill.kube.mirror import Mirror
 from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
 from nodemill.objects.kinds import Kind, kind_of
+from nodemill.objects.manifest import Manifest
 
 FINALIZER = "virt.dev/machines"
 
@@ -23,13 +24,13 @@ class Store:
         self.client, self.namespace = client, namespace
         self._mirrors = {kind: Mirror(client.api(kind, namespace), on_change) for kind in watched}
 
-    def all(self, kind: Kind) -> dict[str, Map]:
+    def all(self, kind: Kind) -> dict[str, Manifest]:
         return self._mirrors[kind].snapshot()
 
-    def get(self, kind: Kind, name: str) -> Map | None:
+    def get(self, kind: Kind, name: str) -> Manifest | None:
         return self._mirrors[kind].get(name)
 
-    def create(self, manifest: Map) -> bool:
+    def create(self, manifest: Manifest) -> bool:
         """False if the name is taken, by an object that the watch will soon bring."""
         mirror = self._mirrors[kind_of(manifest)]
         try:
@@ -40,25 +41,25 @@ class Store:
             return False
         return True
 
-    def delete(self, live: Map) -> None:
+    def delete(self, live: Manifest) -> None:
         mirror = self._mirrors[kind_of(live)]
         mirror.api.delete(live)
         if not live["metadata"].get("finalizers"):
             mirror.forget(live)
 
-    def hold(self, live: Map, annotations: Map | None = None) -> None:
+    def hold(self, live: Manifest, annotations: Map | None = None) -> None:
         """Adds our finalizer."""
         if not is_held(live):
             self._swap(live, {"finalizers": [*_finalizers(live), FINALIZER], "annotations": annotations or {}})
 
-    def let_go(self, live: Map) -> None:
+    def let_go(self, live: Manifest) -> None:
         if is_held(live):
             self._swap(live, {"finalizers": [name for name in _finalizers(live) if name != FINALIZER]})
 
-    def set_statuses(self, wanted: Iterable[tuple[Map, Map]]) -> None:
+    def set_statuses(self, wanted: Iterable[tuple[Manifest, Map]]) -> None:
         """Takes objects with their statuses, where None stands for a field to leave out. Writes only the changes."""
 
-        def write(live: Map, status: Map) -> None:
+        def write(live: Manifest, status: Map) -> None:
             mirror = self._mirrors[kind_of(live)]
             mirror.record(mirror.api.patch(live["metadata"]["name"], {"status": status}, "status"))
 
@@ -73,7 +74,7 @@ class Store:
         for mirror in self._mirrors.values():
             mirror.close()
 
-    def _swap(self, live: Map, metadata: Map) -> None:
+    def _swap(self, live: Manifest, metadata: Map) -> None:
         """Does nothing if the object has changed, as the watch then brings it up again."""
         mirror, seen = self._mirrors[kind_of(live)], {"resourceVersion": live["metadata"]["resourceVersion"]}
         try:
@@ -83,9 +84,9 @@ class Store:
                 raise
 
 
-def is_held(live: Map) -> bool:
+def is_held(live: Manifest) -> bool:
     return FINALIZER in _finalizers(live)
 
 
-def _finalizers(live: Map) -> list[str]:
+def _finalizers(live: Manifest) -> list[str]:
     return list(live["metadata"].get("finalizers", ()))

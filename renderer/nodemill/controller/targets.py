@@ -15,6 +15,7 @@ from nodemill.controller.specs import RefusedError, completed
 from nodemill.controller.store import Store
 from nodemill.objects import kinds
 from nodemill.objects.bundles import controller_name
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of
 from nodemill.rollout.model import DEFAULT_DRAIN_SECONDS, Owner, Target
 from nodemill.rollout.node_marks import DRIVER_LABEL
@@ -30,7 +31,7 @@ class Targets:
         self._own_secrets = {controller_name(owner.release), *own}
         self._known: dict[str, tuple[object, float, Target | BackendError]] = {}
 
-    def of_group(self, group: Map) -> Target:
+    def of_group(self, group: Manifest) -> Target:
         name, spec = group["metadata"]["name"], group["spec"]
 
         def build(cloud_init: Map) -> Target:
@@ -42,7 +43,7 @@ class Targets:
 
         return self._remembered(name, group, spec["template"], build)
 
-    def of_lone_vnode(self, name: str, vnode: Map) -> Target:
+    def of_lone_vnode(self, name: str, vnode: Manifest) -> Target:
         """As a group of one. Its checksum leaves the defaults out, so that new ones replace nothing."""
         given = vnode.get("spec", {})
         digest = checksum([vnode["metadata"]["uid"], given], "sha256")
@@ -61,7 +62,7 @@ class Targets:
 
         return self._remembered(name, vnode, given, build)
 
-    def with_defaults(self, vnode: Map) -> Map:
+    def with_defaults(self, vnode: Manifest) -> Map:
         """A VNode stays with the driver that first ran it."""
         defaults = self._settings["controller"]
         driver = annotations_of(vnode).get(DRIVER_LABEL) or defaults.get("defaultDriver")
@@ -71,18 +72,20 @@ class Targets:
     def forget(self, name: str) -> None:
         self._known.pop(name, None)
 
-    def _remembered(self, name: str, source: Map, spec: Map, build: Callable[[Map], Target]) -> Target:
+    def _remembered(self, name: str, source: Manifest, spec: Map, build: Callable[[Map], Target]) -> Target:
         wanted = lookup(spec, ("cloudInit", "configMap"))
-        if (config_map := self._store.get(kinds.CONFIG_MAP, wanted) if wanted else {}) is None:
+        config_map = self._store.get(kinds.CONFIG_MAP, wanted) if wanted else None
+        if wanted and config_map is None:
             raise BackendError(f"the ConfigMap {wanted} does not exist")
         version = (
-            [source["metadata"][key] for key in ("uid", "generation")],
+            source["metadata"]["uid"],
+            source["metadata"]["generation"],
             lookup(config_map, ("metadata", "resourceVersion")),
         )
         known_version, expiry, outcome = self._known.get(name, (None, 0, Target(name)))
         if known_version != version or time.monotonic() > expiry:
             try:
-                outcome, life = build(config_map.get("data") or {}), _FRESH_SECONDS
+                outcome, life = build(lookup(config_map, ("data",)) or {}), _FRESH_SECONDS
             except BackendError as error:
                 outcome, life = error, _RETRY_SECONDS
             except (yaml.YAMLError, AttributeError, LookupError, TypeError, ValueError):

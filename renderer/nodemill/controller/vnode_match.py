@@ -1,11 +1,11 @@
 """Which machine is a VNode's: the one with its name, or else its slot and checksum, as someone may rename a server."""
 
-from nodemill.common.trees import Map
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import SLOT_LABEL, labels_of
 from nodemill.rollout.model import Machine
 
 
-def keys_of_vnode(vnode: Map) -> set[object]:
+def keys_of_vnode(vnode: Manifest) -> set[object]:
     name = vnode["metadata"]["name"]
     return {name, (labels_of(vnode).get(SLOT_LABEL), name.rpartition("-")[2])}
 
@@ -14,5 +14,5 @@ def keys_of_machine(machine: Machine) -> set[object]:
     return {machine.name, (str(machine.key.slot), machine.key.digits)}
 
 
-def is_machine_of(vnode: Map, machine: Machine) -> bool:
+def is_machine_of(vnode: Manifest, machine: Machine) -> bool:
     return not keys_of_vnode(vnode).isdisjoint(keys_of_machine(machine))

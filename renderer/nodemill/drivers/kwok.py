@@ -12,6 +12,7 @@ from nodemill.kube.lease import LEASE_SECONDS, Lease
 from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
 from nodemill.objects.bundles import kwok_stages
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of, labels_of
 from nodemill.objects.vnodes import cpu_count
 from nodemill.rollout import node_marks as marks
@@ -102,7 +103,7 @@ class KwokDriver:
         """The connection is that of the Nodes."""
 
 
-def _node(owner: Owner, desired: Desired) -> Map:
+def _node(owner: Owner, desired: Desired) -> Manifest:
     spec, given = desired.spec, desired.spec.get("kwok", {})
     root_size = lookup(spec, ("devices", "disks", 0, "sizeGiB"))
     hardware = {

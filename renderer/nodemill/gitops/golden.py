@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from nodemill.common.trees import Map
 from nodemill.gitops.folder import INDEX, read_or_none, sync
 from nodemill.gitops.layout import folder_names
 from nodemill.gitops.stored import read_objects
 from nodemill.groups.model import Fleet
 from nodemill.objects.file_names import file_name
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.redaction import redact
 from nodemill.objects.writer import to_yaml
 from nodemill.plan.compare import Base
@@ -74,7 +74,7 @@ def golden_folders(root: Path, fleets: Sequence[Fleet]) -> Iterator[GoldenFolder
 
 def plan_against(outdated: dict[Path, list[Difference]], folders: Sequence[GoldenFolder]) -> Plan:
     """The plan from the golden files to the values. Only files that differ are parsed."""
-    stored: list[Map] = []
+    stored: list[Manifest] = []
     for folder in folders:
         differing = {difference.path.name: difference for difference in outdated.get(folder.path, ())}
         stored += [item for item in (objects(folder.fleet) if folder.fleet else ()) if file_name(item) not in differing]

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from nodemill.common.errors import InputError, Problem
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import lookup
 from nodemill.gitops.folder import INDEX
 from nodemill.objects import kinds
 from nodemill.objects.kinds import kind_of
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.normalize import as_authored
 from nodemill.plan.compare import Base
 from nodemill.values.documents import decode, parse_documents
@@ -40,7 +41,7 @@ def _is_manifest_file(path: Path, folder: Path) -> bool:
     return path.suffix in _SUFFIXES and path.is_file() and not is_hidden
 
 
-def read_objects(content: bytes, name: str, strictly: bool) -> list[Map]:
+def read_objects(content: bytes, name: str, strictly: bool) -> list[Manifest]:
     """The objects in a stream of YAML or JSON. Other documents are errors if `strictly`, and otherwise skipped."""
     if len(content) > _MAX_BYTES:
         raise InputError(Problem(f"this file is larger than {_MAX_BYTES // 2**20} MiB, which is the limit", name))

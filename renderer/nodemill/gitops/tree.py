@@ -5,7 +5,6 @@ from pathlib import Path
 
 from nodemill.common.checksums import fingerprint
 from nodemill.common.errors import InputError, Problem
-from nodemill.common.trees import Map
 from nodemill.gitops.folder import read_index, read_or_none, sync
 from nodemill.gitops.layout import folder_names
 from nodemill.groups.model import Fleet
@@ -13,6 +12,7 @@ from nodemill.objects import kinds
 from nodemill.objects.crds import crds, needed_crds
 from nodemill.objects.file_names import file_name
 from nodemill.objects.kinds import Stage, kind_of
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import FLUX_SUBSTITUTE, KEPT, SYNC_WAVE
 from nodemill.objects.redaction import redact
 from nodemill.objects.writer import to_yaml
@@ -27,7 +27,7 @@ def write_tree(
 ) -> list[Problem]:
     """Returns warnings: which Secrets to provide, and which edited files were left."""
     warnings: list[Problem] = []
-    folders: dict[str, list[Map]] = {_CRDS: []}
+    folders: dict[str, list[Manifest]] = {_CRDS: []}
     for fleet, name in zip(fleets, folder_names(fleets), strict=True):
         manifests = list(objects(fleet))
         folders[name if folder_per_release else ""] = manifests if include_secrets else _public(manifests, warnings)
@@ -41,7 +41,7 @@ def write_tree(
     return warnings
 
 
-def _public(manifests: list[Map], warnings: list[Problem]) -> list[Map]:
+def _public(manifests: list[Manifest], warnings: list[Problem]) -> list[Manifest]:
     for item in manifests:
         name, namespace = item["metadata"]["name"], item["metadata"].get("namespace")
         if kind_of(item) == kinds.SECRET:
@@ -53,7 +53,7 @@ def _public(manifests: list[Map], warnings: list[Problem]) -> list[Map]:
     return [item for item in manifests if kind_of(item) != kinds.SECRET]
 
 
-def _annotated(manifest: Map) -> Map:
+def _annotated(manifest: Manifest) -> Manifest:
     added = {
         # The last stage is Argo CD's default wave, so what else the application holds syncs along with it.
         SYNC_WAVE: str(kind_of(manifest).stage - max(Stage)),
@@ -66,7 +66,7 @@ def _annotated(manifest: Map) -> Map:
     return {**manifest, "metadata": {**metadata, "annotations": metadata.get("annotations", {}) | added}}
 
 
-def _kustomizations(folders: dict[str, list[Map]]) -> dict[str, bytes]:
+def _kustomizations(folders: dict[str, list[Manifest]]) -> dict[str, bytes]:
     listed = {folder: [file_name(item) for item in items] for folder, items in folders.items() if items and folder}
     listed[""] = [*listed, *map(file_name, folders.get("", ()))]
     header = {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization"}

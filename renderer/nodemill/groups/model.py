@@ -1,6 +1,6 @@
 """What resolving a release's values gives. The maps inside are shared between groups, so never change one."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from nodemill.common.errors import Problem
 from nodemill.common.trees import KeyPath, Map
@@ -27,6 +27,16 @@ class Slot(NamedTuple):
     own: dict[str, str]  # the host, staticIP and macAddress that its spec adds to the group's
 
 
+class NodeSetupInputs(TypedDict):
+    """The top-level values that every bootstrap checksum covers, each in one spelling."""
+
+    osDistro: str
+    additionalPackages: list[str]
+    trustedCAs: dict[str, str]
+    registryMirrors: dict[str, Map]
+    registryAuthSecretName: str
+
+
 class ReleaseSettings(NamedTuple):
     """What all groups of a release have in common."""
 
@@ -39,7 +49,7 @@ class ReleaseSettings(NamedTuple):
     cloud: Map | None  # the entry of `clouds` for our own Secret
     registry_secret: str
     registry_logins: Map  # for our own Secret
-    node_setup: Map  # the top-level inputs of every bootstrap checksum
+    node_setup: NodeSetupInputs
     reservations: list[Map]  # reservedIPs in one spelling
     reserved: list[AddressRange]
 

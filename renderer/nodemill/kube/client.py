@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from http import HTTPStatus
+from typing import cast
 from urllib.parse import quote
 
 from nodemill.common.errors import BackendError
@@ -11,6 +12,7 @@ from nodemill.kube.kubeconfig import Access, Connection
 from nodemill.kube.transport import ApiError, Transport
 from nodemill.objects import kinds
 from nodemill.objects.kinds import Kind, kind_of
+from nodemill.objects.manifest import Manifest
 
 MANAGER = "nodemill"
 PAGE_SIZE = 500
@@ -45,15 +47,15 @@ class Api:
     kind: Kind
     path: str
 
-    def get(self, name: str) -> Map | None:
-        return _unless_absent(self.transport, "GET", self._path_of(name))
+    def get(self, name: str) -> Manifest | None:
+        return cast(Manifest | None, _unless_absent(self.transport, "GET", self._path_of(name)))
 
-    def all(self, labels: dict[str, str] | None = None, fields: str = "") -> list[Map]:
+    def all(self, labels: dict[str, str] | None = None, fields: str = "") -> list[Manifest]:
         return self.listing(labels, fields)[0]
 
-    def listing(self, labels: dict[str, str] | None = None, fields: str = "") -> tuple[list[Map], str]:
+    def listing(self, labels: dict[str, str] | None = None, fields: str = "") -> tuple[list[Manifest], str]:
         """The objects, and the version from which to watch them."""
-        items: list[Map] = []
+        items: list[Manifest] = []
         query: Map = {"labelSelector": _selector(labels), "fieldSelector": fields, "limit": PAGE_SIZE, "continue": ""}
         while True:
             try:
@@ -63,7 +65,7 @@ class Api:
                     raise
                 items, query["continue"] = [], ""  # the snapshot that we were paging through has expired
                 continue
-            items += ({"apiVersion": self.api_version, "kind": self.kind.name, **item} for item in page["items"] or ())
+            items += map(self._typed, page["items"] or ())
             query["continue"] = page["metadata"].get("continue")
             if not query["continue"]:
                 return items, page["metadata"]["resourceVersion"]
@@ -72,8 +74,8 @@ class Api:
         query = {"labelSelector": _selector(labels), "resourceVersion": version, "allowWatchBookmarks": "true"}
         return self.transport.stream(self.path, **query)
 
-    def apply(self, manifest: Map, force: bool = False, dry_run: bool = False, manager: str = MANAGER) -> Map:
-        return self.transport.request(
+    def apply(self, manifest: Manifest, force: bool = False, dry_run: bool = False, manager: str = MANAGER) -> Manifest:
+        stored = self.transport.request(
             "PATCH",
             self._path_of(manifest["metadata"]["name"]),
             manifest,
@@ -83,17 +85,18 @@ class Api:
             force=force and "true",
             dryRun=dry_run and "All",
         )
+        return cast(Manifest, stored)
 
-    def create(self, manifest: Map) -> Map:
-        body = {"apiVersion": self.api_version, "kind": self.kind.name, **manifest}
-        return self.transport.request("POST", self.path, body, fieldManager=MANAGER)
+    def create(self, manifest: Manifest) -> Manifest:
+        return cast(Manifest, self.transport.request("POST", self.path, self._typed(manifest), fieldManager=MANAGER))
 
-    def patch(self, name: str, changes: Map, subresource: str = "", manager: str = MANAGER) -> Map | None:
+    def patch(self, name: str, changes: Map, subresource: str = "", manager: str = MANAGER) -> Manifest | None:
         """A merge patch, which a resourceVersion in it makes conditional. None if the object is gone."""
         path = f"{self._path_of(name)}/{subresource}".removesuffix("/")
-        return _unless_absent(self.transport, "PATCH", path, changes, "application/merge-patch+json", manager)
+        stored = _unless_absent(self.transport, "PATCH", path, changes, "application/merge-patch+json", manager)
+        return cast(Manifest | None, stored)
 
-    def delete(self, live: Map) -> None:
+    def delete(self, live: Manifest) -> None:
         """Deletes this very object, and not one that has taken its name since."""
         options = {"preconditions": {"uid": live["metadata"]["uid"]}, "propagationPolicy": "Background"}
         try:
@@ -101,6 +104,9 @@ class Api:
         except ApiError as error:
             if error.status not in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT):
                 raise
+
+    def _typed(self, manifest: Manifest) -> Manifest:
+        return {"apiVersion": self.api_version, "kind": self.kind.name, **manifest}
 
     def _path_of(self, name: str) -> str:
         return f"{self.path}/{quote(name, safe='')}"
@@ -123,7 +129,7 @@ class Client:
         fix = f"set {_VERSION_KEYS[group]}" if group in _VERSION_KEYS else "upgrade it"
         raise BackendError(f"the cluster serves {kind} as {' and '.join(served)}, not as {api_version}; {fix}")
 
-    def api_of(self, manifest: Map) -> Api:
+    def api_of(self, manifest: Manifest) -> Api:
         return self.api(kind_of(manifest), manifest["metadata"].get("namespace", ""), manifest["apiVersion"])
 
     def find_api(self, kind: Kind, namespace: str = "", api_version: str = "") -> Api | None:
@@ -133,7 +139,7 @@ class Client:
                 return Api(self.transport, version, kind, f"{_root(version)}{within}/{resource['name']}")
         return None
 
-    def all(self, kind: Kind, namespace: str, labels: dict[str, str] | None = None) -> list[Map]:
+    def all(self, kind: Kind, namespace: str, labels: dict[str, str] | None = None) -> list[Manifest]:
         """A cluster that lacks the kind has none of it."""
         api = self.find_api(kind, namespace)
         return api.all(labels) if api else []

@@ -4,16 +4,17 @@ from collections.abc import Collection
 from http import HTTPStatus
 
 from nodemill.common.errors import BackendError, TransientError
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import lookup
 from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of, is_deleted
 
 _UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 
 
-def workloads(client: Client, nodes: Collection[str]) -> list[Map]:
+def workloads(client: Client, nodes: Collection[str]) -> list[Manifest]:
     """The pods that would have to move. Those of DaemonSets and static ones belong to their Node."""
     on_nodes = f"spec.nodeName={next(iter(nodes))}" if len(nodes) == 1 else "spec.nodeName!="
     pods = client.api(kinds.POD).all(fields=f"{on_nodes},{_UNFINISHED}") if nodes else []
@@ -37,11 +38,11 @@ def evict_all(client: Client, node: str, has_kubelet: bool) -> str | None:
     return next(iter(refusals + ending), None)
 
 
-def pod_name(pod: Map) -> str:
+def pod_name(pod: Manifest) -> str:
     return f"{pod['metadata']['namespace']}/{pod['metadata']['name']}"
 
 
-def _evict(client: Client, pod: Map) -> str | None:
+def _evict(client: Client, pod: Manifest) -> str | None:
     metadata = pod["metadata"]
     path = f"{client.api(kinds.POD, metadata['namespace']).path}/{metadata['name']}/eviction"
     eviction = {

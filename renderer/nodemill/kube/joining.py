@@ -13,6 +13,7 @@ from nodemill.common.versions import version_numbers
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
 from nodemill.objects import kinds
+from nodemill.objects.manifest import Manifest
 
 TOKEN_LIFE = timedelta(minutes=30)
 
@@ -59,7 +60,7 @@ def _new_token(client: Client, node: str) -> str:
         "usage-bootstrap-authentication": "true",
         "auth-extra-groups": "system:bootstrappers:kubeadm:default-node-token",
     }
-    token = {
+    token: Manifest = {
         "metadata": {"name": f"bootstrap-token-{name}"},
         "type": "bootstrap.kubernetes.io/token",
         "stringData": fields,

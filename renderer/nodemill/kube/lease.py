@@ -13,6 +13,7 @@ from nodemill.common.errors import BackendError
 from nodemill.common.trees import Map
 from nodemill.kube.client import Api
 from nodemill.kube.transport import ApiError
+from nodemill.objects.manifest import Manifest
 
 LEASE_SECONDS = 15
 
@@ -71,12 +72,12 @@ class Lease:
             return
         self._held_until = began + _TRUSTED_SECONDS if is_written else 0
 
-    def _has_expired(self, live: Map) -> bool:
+    def _has_expired(self, live: Manifest) -> bool:
         if self._last_change[0] != live["metadata"]["resourceVersion"]:
             self._last_change = (live["metadata"]["resourceVersion"], time.monotonic())
         return bool(time.monotonic() - self._last_change[1] > live["spec"].get("leaseDurationSeconds", LEASE_SECONDS))
 
-    def _write(self, live: Map | None, spec: Map) -> Map | None:
+    def _write(self, live: Manifest | None, spec: Map) -> Manifest | None:
         if live is None:
             return self._api.create({"metadata": {"name": self._name}, "spec": spec})
         return self._api.patch(

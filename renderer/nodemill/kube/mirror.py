@@ -6,9 +6,9 @@ from collections.abc import Callable
 from http import HTTPStatus
 
 from nodemill.common.errors import BackendError, TransientError
-from nodemill.common.trees import Map
 from nodemill.kube.client import Api
 from nodemill.kube.transport import ApiError
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import is_deleted
 
 _RESYNC_SECONDS = 1800
@@ -19,7 +19,7 @@ class Mirror:
     def __init__(self, api: Api, on_change: Callable[[], None] = lambda: None) -> None:
         self.api = api
         self._on_change = on_change
-        self._objects: dict[str, Map] = {}
+        self._objects: dict[str, Manifest] = {}
         self._deleted: set[str] = set()  # the UIDs that we know to be gone before the watch does
         self._version = 0  # how far the watch has come
         self._failure: BackendError | None = None
@@ -28,17 +28,17 @@ class Mirror:
         self._resync()
         threading.Thread(target=self._follow, daemon=True).start()
 
-    def snapshot(self) -> dict[str, Map]:
+    def snapshot(self) -> dict[str, Manifest]:
         """By name. It raises while the watch is broken, so that nobody acts on old news."""
         with self._lock:
             if self._failure:
                 raise TransientError(f"cannot watch the {self.api.kind}s: {self._failure}")
             return dict(self._objects)
 
-    def get(self, name: str) -> Map | None:
+    def get(self, name: str) -> Manifest | None:
         return self._objects.get(name)
 
-    def record(self, written: Map | None) -> None:
+    def record(self, written: Manifest | None) -> None:
         """Takes the server's answer to a write."""
         if written is None:
             return
@@ -48,7 +48,7 @@ class Mirror:
             if _version_of(written) > self._version:
                 self._store(written)
 
-    def forget(self, deleted: Map) -> None:
+    def forget(self, deleted: Manifest) -> None:
         with self._lock:
             self._deleted.add(deleted["metadata"]["uid"])
             self._remove(deleted)
@@ -98,7 +98,7 @@ class Mirror:
             if is_news:
                 self._on_change()
 
-    def _store(self, item: Map) -> bool:
+    def _store(self, item: Manifest) -> bool:
         known = self._objects.get(item["metadata"]["name"])
         if item["metadata"]["uid"] in self._deleted or (known and _version_of(known) >= _version_of(item)):
             return False
@@ -108,7 +108,7 @@ class Mirror:
         self._objects[item["metadata"]["name"]] = item
         return True
 
-    def _remove(self, item: Map) -> bool:
+    def _remove(self, item: Manifest) -> bool:
         known = self._objects.get(item["metadata"]["name"])
         is_known = known is not None and known["metadata"]["uid"] == item["metadata"]["uid"]
         if is_known:
@@ -116,5 +116,5 @@ class Mirror:
         return is_known
 
 
-def _version_of(item: Map) -> int:
+def _version_of(item: Manifest) -> int:
     return int(item["metadata"]["resourceVersion"])

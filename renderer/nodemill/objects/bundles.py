@@ -4,6 +4,7 @@ import yaml
 
 from nodemill.common.assets import CHART
 from nodemill.common.trees import Map
+from nodemill.objects.manifest import Manifest
 
 
 def controller_name(release: str) -> str:
@@ -20,5 +21,5 @@ def bundle(file: str, namespace: str, release: str) -> Map:
     return parsed
 
 
-def kwok_stages(namespace: str, release: str) -> list[Map]:
+def kwok_stages(namespace: str, release: str) -> list[Manifest]:
     return list(bundle("kwok.yaml", namespace, release)["stages"])

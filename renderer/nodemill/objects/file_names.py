@@ -1,10 +1,10 @@
 """The file that holds an object, in golden files, trees and diffs. A stored format."""
 
 from nodemill.common.names import SUFFIX_DIGITS
-from nodemill.common.trees import Map
+from nodemill.objects.manifest import Manifest
 
 
-def file_name(manifest: Map) -> str:
+def file_name(manifest: Manifest) -> str:
     """A name that survives a change of checksum."""
     metadata = manifest["metadata"]
     is_checksum_named = any(key.endswith("/template-checksum") for key in metadata.get("annotations", ()))

@@ -1,7 +1,8 @@
 """What an object's metadata says: which object it is, whose, and of which group."""
 
 from nodemill.common.assets import TABLES
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import lookup
+from nodemill.objects.manifest import Manifest
 
 RELEASE_LABEL = "virt.dev/release"
 NAMESPACE_LABEL = "virt.dev/namespace"  # on what is outside the release's namespace
@@ -19,45 +20,45 @@ FLUX_SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute"
 TREE_ANNOTATIONS = (SYNC_WAVE, FLUX_SUBSTITUTE)
 
 
-def api_version_of(manifest: Map | None) -> str:
+def api_version_of(manifest: Manifest | None) -> str:
     """Without the API group, such as `v1beta2`."""
     return str(lookup(manifest, ("apiVersion",), "")).rpartition("/")[2]
 
 
-def labels_of(manifest: Map) -> dict[str, str]:
+def labels_of(manifest: Manifest) -> dict[str, str]:
     return manifest["metadata"].get("labels") or {}
 
 
-def annotations_of(manifest: Map) -> dict[str, str]:
+def annotations_of(manifest: Manifest) -> dict[str, str]:
     return manifest["metadata"].get("annotations") or {}
 
 
-def release_of(manifest: Map) -> str:
+def release_of(manifest: Manifest) -> str:
     return labels_of(manifest).get(RELEASE_LABEL, "")
 
 
-def prefix_of(manifest: Map) -> str | None:
+def prefix_of(manifest: Manifest) -> str | None:
     """The projectPrefix that it was rendered with."""
     return next((label.removesuffix(NODE_GROUP) for label in labels_of(manifest) if label.endswith(NODE_GROUP)), None)
 
 
-def node_group_of(manifest: Map) -> str | None:
+def node_group_of(manifest: Manifest) -> str | None:
     return labels_of(manifest).get(f"{prefix_of(manifest)}{NODE_GROUP}")
 
 
-def cluster_of(pool: Map) -> str:
+def cluster_of(pool: Manifest) -> str:
     return str(lookup(pool, ("spec", "clusterName")) or labels_of(pool).get(f"{prefix_of(pool)}/cluster", ""))
 
 
-def group_name_of(pool: Map) -> str:
+def group_name_of(pool: Manifest) -> str:
     """The group's name in the values. For another tool's pool, it is its own name without the cluster's."""
     return node_group_of(pool) or str(pool["metadata"]["name"]).removeprefix(f"{cluster_of(pool)}-")
 
 
-def is_kept(manifest: Map) -> bool:
+def is_kept(manifest: Manifest) -> bool:
     """Whether Helm, Argo CD or Flux is told not to prune it."""
     return not KEPT.keys().isdisjoint(annotations_of(manifest))
 
 
-def is_deleted(live: Map) -> bool:
+def is_deleted(live: Manifest) -> bool:
     return "deletionTimestamp" in live["metadata"]

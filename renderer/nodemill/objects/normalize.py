@@ -2,9 +2,10 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from typing import cast
 
 from nodemill.common.merging import compact
-from nodemill.common.trees import Map
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import TREE_ANNOTATIONS
 from nodemill.objects.redaction import REDACTED, redact
 
@@ -18,7 +19,7 @@ _ADDED_ANNOTATIONS = (
 )
 
 
-def are_same(stored: Sequence[Map], rendered: Sequence[Map]) -> bool:
+def are_same(stored: Sequence[Manifest], rendered: Sequence[Manifest]) -> bool:
     if stored == rendered:
         return True
     return len(stored) == len(rendered) and all(
@@ -27,7 +28,7 @@ def are_same(stored: Sequence[Map], rendered: Sequence[Map]) -> bool:
     )
 
 
-def as_authored(manifest: Map) -> Map:
+def as_authored(manifest: Manifest) -> Manifest:
     """The object without what a cluster, or a tool on the way to one, has added."""
     given = manifest["metadata"]
     annotations = {
@@ -44,4 +45,4 @@ def as_authored(manifest: Map) -> Map:
     if text := manifest.get("stringData"):
         encoded = {key: b64encode(str(value).encode()).decode() for key, value in text.items()}
         authored["data"] = {**(manifest.get("data") or {}), **encoded}
-    return {**authored, "metadata": compact(metadata)}
+    return cast(Manifest, {**authored, "metadata": compact(metadata)})

@@ -1,18 +1,47 @@
 """Reading the specs of VNodes and VNodeGroups."""
 
+from collections.abc import Mapping
+from typing import Any, Required, TypedDict
+
 from nodemill.common.assets import TABLES
 from nodemill.common.trees import Map, lookup
+from nodemill.objects.manifest import Manifest
 
 API_VERSION = "virt.dev/v1alpha1"
 
 DEFAULT_ROLLOUT: Map = {"maxUnavailable": 1, "maxSurge": 0, "deletePolicy": "Oldest", "type": "RollingUpdate"}
 
 
-def members_of(group: Map) -> list[Map]:
+class Member(TypedDict, total=False):
+    """A slot as its VNodeGroup lists it: the VNode's name, and what its spec adds to the group's template."""
+
+    slot: Required[int]
+    name: Required[str]
+    host: str
+    staticIP: str
+    macAddress: str
+
+
+class Condition(TypedDict):
+    """A condition of a Node, and how long it may last."""
+
+    type: str
+    status: str
+    timeoutSeconds: int
+
+
+class HealthCheck(TypedDict, total=False):
+    maxUnhealthy: int | str
+    unhealthyRange: str
+    nodeStartupTimeoutSeconds: int
+    unhealthyConditions: list[Condition]
+
+
+def members_of(group: Manifest) -> list[Member]:
     return list(lookup(group, ("spec", "members"), ()))
 
 
-def slot_spec(shared: Map, own: dict[str, str]) -> Map:
+def slot_spec(shared: Map, own: Mapping[str, Any]) -> Map:
     """A VNode's spec, from its group's template and its entry in the group's members."""
     spec = {**shared, **{field: value for field, value in own.items() if field not in ("slot", "name")}}
     if mac := spec.pop("macAddress", None):

@@ -5,12 +5,11 @@ PyYAML's writer is ten times slower, and leaves strings such as `1234e56` unquot
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
 from nodemill.common.text import as_text
-from nodemill.common.trees import Map
 
 # Text that every YAML reader takes for a string: it starts like no number, and holds no indicator.
 _PLAIN = re.compile(r"[A-Za-z_/][A-Za-z0-9_./=,@%+()-]*(?:(?: |:(?! ))+[A-Za-z0-9_./=,@%+()-]+)*")
@@ -22,21 +21,21 @@ _LONGEST_SIMPLE_KEY = 128
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def to_yaml(manifest: Map) -> str:
+def to_yaml(document: Mapping[str, Any]) -> str:
     lines: list[str] = []
-    _write_map(manifest, "", lines)
+    _write_map(document, "", lines)
     return "\n".join(lines or ["{}"]) + "\n"
 
 
-def to_stream(manifests: Iterable[Map]) -> str:
+def to_stream(manifests: Iterable[Mapping[str, Any]]) -> str:
     return "".join(to_documents(manifests))
 
 
-def to_documents(manifests: Iterable[Map]) -> Iterator[str]:
+def to_documents(manifests: Iterable[Mapping[str, Any]]) -> Iterator[str]:
     return (f"---\n{to_yaml(manifest)}" for manifest in manifests)
 
 
-def _write_map(entries: Map, lead: str, lines: list[str]) -> None:
+def _write_map(entries: Mapping[str, Any], lead: str, lines: list[str]) -> None:
     """`lead` starts the first line, and holds the dash when the map is an entry of a list."""
     heads, indent, inner = _layout(lead, tuple(entries))
     for key, head in heads:

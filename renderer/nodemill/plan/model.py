@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from nodemill.common.trees import Map
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.reference import Reference
 
 
@@ -63,8 +63,8 @@ class GroupPlan:
     destroyed_disks: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     # The objects on both sides, with the one that owns the machines last. Redact them before showing any.
-    before: tuple[Map, ...] = field(default=(), repr=False, compare=False)
-    after: tuple[Map, ...] = field(default=(), repr=False, compare=False)
+    before: tuple[Manifest, ...] = field(default=(), repr=False, compare=False)
+    after: tuple[Manifest, ...] = field(default=(), repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -76,11 +76,11 @@ class ObjectPlan:
     kind: str
     name: str
     action: Action
-    before: tuple[Map, ...] = field(default=(), repr=False, compare=False)
-    after: tuple[Map, ...] = field(default=(), repr=False, compare=False)
+    before: tuple[Manifest, ...] = field(default=(), repr=False, compare=False)
+    after: tuple[Manifest, ...] = field(default=(), repr=False, compare=False)
 
     @classmethod
-    def of(cls, release: str, reference: Reference, action: Action, *sides: tuple[Map, ...]) -> "ObjectPlan":
+    def of(cls, release: str, reference: Reference, action: Action, *sides: tuple[Manifest, ...]) -> "ObjectPlan":
         return cls(release, reference.namespace, reference.kind.name, reference.name, action, *sides)
 
 

@@ -13,14 +13,14 @@ from nodemill.builders.secrets import secrets
 from nodemill.builders.virtualization.build import hyperconverged
 from nodemill.builders.vnodes import build as vnodes
 from nodemill.builders.vnodes.cloud_init import cloud_init_config_map
-from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet, NodeGroup, ReleaseSettings
 from nodemill.objects import kinds
 from nodemill.objects.bundles import kwok_stages
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.reference import Reference
 
 
-def objects(fleet: Fleet, with_pinned: bool = False) -> Iterator[Map]:
+def objects(fleet: Fleet, with_pinned: bool = False) -> Iterator[Manifest]:
     """The objects share parts with each other and with the fleet, so copy one before changing it.
 
     `with_pinned` adds our own account of each pinned template, for a comparison and never for a cluster.
@@ -73,7 +73,7 @@ def pinned_references(fleet: Fleet) -> dict[Reference, NodeGroup]:
     }
 
 
-def _around_the_groups(fleet: Fleet) -> Iterator[Map]:
+def _around_the_groups(fleet: Fleet) -> Iterator[Manifest]:
     release = fleet.release
     yield from secrets(release)
     if (

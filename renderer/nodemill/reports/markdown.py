@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import unified_diff
 from itertools import islice
 
-from nodemill.common.trees import Map
 from nodemill.common.wording import counted, printable
 from nodemill.objects.file_names import file_name
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.redaction import REDACTED, redact
 from nodemill.objects.writer import to_yaml
 from nodemill.plan.model import GroupPlan, ObjectPlan, Plan
@@ -106,7 +106,7 @@ def _folded_diff(change: GroupPlan | ObjectPlan) -> str:
     return f"\n<details><summary>Diff of {title}</summary>\n\n{fence}diff\n{body}\n{fence}\n\n</details>\n"
 
 
-def _diff(before: Sequence[Map], after: Sequence[Map]) -> Iterator[str]:
+def _diff(before: Sequence[Manifest], after: Sequence[Manifest]) -> Iterator[str]:
     old, new = ({file_name(item): item for item in side} for side in (before, after))
     for name in new | old:
         if old.get(name) != new.get(name):

@@ -9,12 +9,12 @@ from nodemill.rollout.model import Demand, Machine, State, Target
 def demand(target: Target, machines: Sequence[Machine]) -> Demand:
     assessment = assess(target, machines)
     creating = () if target.paused else tuple(assessment.missing)
-    replacing = tuple(_predecessors(assessment).values())
+    replacing = tuple(predecessors_by_slot(assessment).values())
     most = len(target.desired) + min(target.max_surge, len(replacing))
     return Demand(target.desired, creating, replacing, max(most - len(machines), 0))
 
 
-def _predecessors(assessment: Assessment) -> dict[int, Machine]:
+def predecessors_by_slot(assessment: Assessment) -> dict[int, Machine]:
     """By slot, the machine that a new one replaces."""
     slots = {desired.slot for desired in assessment.missing}
     going = assessment.broken + assessment.outdated

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import lookup
+from nodemill.objects.vnodes import HealthCheck
 from nodemill.rollout.model import Machine, State
 from nodemill.rollout.node_marks import STARTED_AT
 
 
-def judged(machines: Sequence[Machine], check: Map, now: datetime) -> list[Machine]:
+def judged(machines: Sequence[Machine], check: HealthCheck, now: datetime) -> list[Machine]:
     """One group's machines. Too many unhealthy ones point to a fault elsewhere, and then none is marked."""
     faults = [_fault(machine, check, now) for machine in machines]
     if not _is_within_limits(check, sum(map(bool, faults)), len(machines)):
@@ -22,7 +23,7 @@ def judged(machines: Sequence[Machine], check: Map, now: datetime) -> list[Machi
     ]
 
 
-def _fault(machine: Machine, check: Map, now: datetime) -> str | None:
+def _fault(machine: Machine, check: HealthCheck, now: datetime) -> str | None:
     def age(timestamp: str | None) -> float:
         if not timestamp:
             return 0
@@ -45,7 +46,7 @@ def _fault(machine: Machine, check: Map, now: datetime) -> str | None:
     return None
 
 
-def _is_within_limits(check: Map, unhealthy: int, total: int) -> bool:
+def _is_within_limits(check: HealthCheck, unhealthy: int, total: int) -> bool:
     if bounds := check.get("unhealthyRange"):
         least, most = map(int, re.findall("[0-9]+", bounds))
         return least <= unhealthy <= most

@@ -12,7 +12,8 @@ from nodemill.common.durations import seconds
 from nodemill.common.errors import BackendError
 from nodemill.common.names import SUFFIX_DIGITS
 from nodemill.common.trees import Map
-from nodemill.objects.vnodes import data_disks
+from nodemill.objects.manifest import Manifest
+from nodemill.objects.vnodes import HealthCheck, data_disks
 
 DEFAULT_DRAIN_SECONDS = seconds(DEFAULTS["nodeGroupDefaults"]["nodeDrainTimeout"])
 
@@ -89,7 +90,7 @@ class Machine:
     detail: str = ""  # why it is in this state, or where to look
     facts: str = ""
     data_disks: tuple[str, ...] = ()  # those that go with it
-    node: Map | None = field(default=None, compare=False, repr=False)
+    node: Manifest | None = field(default=None, compare=False, repr=False)
     needs_sync: bool = False  # its Node lacks labels, or we have cordoned it
     is_unhealthy: bool = False  # so that its health check wants it replaced
 
@@ -149,7 +150,7 @@ class Target:
     drain_seconds: float = DEFAULT_DRAIN_SECONDS  # 0 for no limit
     gpus: int = 0
     node_labels: Map = field(default_factory=dict)
-    health_check: Map | None = None  # as a VNodeGroup has it
+    health_check: HealthCheck | None = None
 
 
 class HeldUpError(BackendError):

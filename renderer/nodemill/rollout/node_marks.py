@@ -1,6 +1,6 @@
 """How a Node says whose machine it is, and what we have done to it. A stored format."""
 
-from nodemill.common.trees import Map
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import GROUP_LABEL, NAMESPACE_LABEL, RELEASE_LABEL, SLOT_LABEL, annotations_of, labels_of
 from nodemill.rollout.model import Key, Owner
 
@@ -24,16 +24,16 @@ def owner_labels(owner: Owner, key: Key, driver: str) -> dict[str, str]:
     }
 
 
-def key_of(owner: Owner, node: Map) -> Key | None:
+def key_of(owner: Owner, node: Manifest) -> Key | None:
     labels = labels_of(node)
     if (labels.get(NAMESPACE_LABEL), labels.get(RELEASE_LABEL)) != owner or not labels.get(SLOT_LABEL, "").isdecimal():
         return None
     return Key(labels.get(GROUP_LABEL, ""), int(labels[SLOT_LABEL]), labels.get(_DIGITS_LABEL, ""))
 
 
-def is_draining(node: Map) -> bool:
+def is_draining(node: Manifest) -> bool:
     return DRAINING_SINCE in annotations_of(node)
 
 
-def synced_labels(node: Map) -> list[str]:
+def synced_labels(node: Manifest) -> list[str]:
     return list(filter(None, annotations_of(node).get(SYNCED_LABELS, "").split(",")))

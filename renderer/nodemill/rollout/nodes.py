@@ -13,6 +13,7 @@ from nodemill.kube import drain, joining
 from nodemill.kube.client import Client
 from nodemill.kube.mirror import Mirror
 from nodemill.objects import kinds
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of, is_deleted, labels_of, release_of
 from nodemill.rollout import node_marks as marks
 from nodemill.rollout.health import judged
@@ -85,7 +86,8 @@ class Nodes:
         return replace(desired, user_data=with_files(desired.user_data, files))
 
     def sync(self, machine: Machine, target: Target) -> None:
-        node = machine.node or {}
+        if (node := machine.node) is None:
+            return
         labels = dict.fromkeys(marks.synced_labels(node)) | self._labels(machine, target)
         annotations = {
             marks.SYNCED_LABELS: ",".join(sorted(target.node_labels)) or None,
@@ -122,7 +124,7 @@ class Nodes:
             self.mirror.api.delete(node)
             self.mirror.forget(node)
 
-    def _with_node(self, machine: Machine, node: Map | None, target: Target | None) -> Machine:
+    def _with_node(self, machine: Machine, node: Manifest | None, target: Target | None) -> Machine:
         if not machine.expects_node:
             return machine
         is_up = machine.state in (State.READY, State.STARTING)
@@ -142,21 +144,21 @@ class Nodes:
             machine, state=state, detail=detail, node=node, needs_sync=marks.is_draining(node) or not is_labelled
         )
 
-    def _orphans(self, nodes: dict[str, Map]) -> Iterator[Machine]:
+    def _orphans(self, nodes: dict[str, Manifest]) -> Iterator[Machine]:
         """One that is Ready has a machine somewhere, if on a backend that the values no longer name."""
         for name, node in nodes.items():
             key, is_simulated = marks.key_of(self._owner, node), labels_of(node).get(marks.DRIVER_LABEL) == "kwok"
             if key and not is_simulated and (marks.is_draining(node) or not _is_ready(node)):
                 yield Machine(node["metadata"]["uid"], name, key, NODE_ONLY, State.INCOMPLETE, node=node)
 
-    def _may_be_ours(self, node: Map) -> bool:
+    def _may_be_ours(self, node: Manifest) -> bool:
         """A Node has no marks when it joins."""
         return not release_of(node) or marks.key_of(self._owner, node) is not None
 
     def _labels(self, machine: Machine, target: Target) -> Map:
         return target.node_labels | marks.owner_labels(self._owner, machine.key, machine.driver)
 
-    def _patch(self, node: Map, labels: Map, annotations: Map, spec: Map) -> None:
+    def _patch(self, node: Manifest, labels: Map, annotations: Map, spec: Map) -> None:
         changes = {"metadata": {"labels": labels, "annotations": annotations}, "spec": spec}
         self.mirror.record(self.mirror.api.patch(node["metadata"]["name"], changes))
 
@@ -165,9 +167,9 @@ def _joins(desired: Desired) -> bool:
     return desired.join is not None and desired.driver != "kwok"
 
 
-def _readiness(node: Map) -> Map:
+def _readiness(node: Manifest) -> Map:
     return next((item for item in lookup(node, ("status", "conditions")) or () if item["type"] == "Ready"), {})
 
 
-def _is_ready(node: Map) -> bool:
+def _is_ready(node: Manifest) -> bool:
     return _readiness(node).get("status") == "True"

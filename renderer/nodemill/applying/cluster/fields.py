@@ -1,6 +1,6 @@
 """Where a live object differs from what we render, and who manages each of its fields."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from nodemill.kube.client import MANAGER
 from nodemill.objects import kinds
 from nodemill.objects.clusterapi import MACHINE_LABELS, MAX_SIZE, MIN_SIZE, is_autoscaled
 from nodemill.objects.kinds import TEMPLATE_SPEC, kind_of
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import KEPT, PINNED_ANNOTATION
 from nodemill.objects.reference import Reference
 from nodemill.plan.pools import POOL_TYPES
@@ -32,8 +33,8 @@ _OPTIONAL_ANNOTATIONS = (*KEPT, MIN_SIZE, MAX_SIZE, PINNED_ANNOTATION, *TABLES["
 class Change:
     """An object to write."""
 
-    rendered: Map
-    live: Map | None = None
+    rendered: Manifest
+    live: Manifest | None = None
     paths: tuple[KeyPath, ...] = ()  # where the two differ
 
     @property
@@ -43,7 +44,7 @@ class Change:
     @property
     def held_by_others(self) -> dict[KeyPath, list[str]]:
         """The differing fields that others manage, with their names."""
-        managed = managers(self.live or {})
+        managed = managers(self.live)
         found = {
             path: [
                 name for name, fields in managed if _covers(fields, path) and not self.may_take(format_key(path), name)
@@ -65,8 +66,8 @@ class Change:
     @property
     def removals(self) -> list[KeyPath]:
         """Fields that have to go, and that applying would leave because they are not ours alone."""
-        shared = [fields for name, fields in managers(self.live or {}) if name != MANAGER]
-        ours = applied_paths(self.live or {})
+        shared = [fields for name, fields in managers(self.live) if name != MANAGER]
+        ours = applied_paths(self.live)
         return [
             path
             for path in self.paths
@@ -75,7 +76,7 @@ class Change:
         ]
 
 
-def change_of(rendered: Map, live: Map | None) -> Change | None:
+def change_of(rendered: Manifest, live: Manifest | None) -> Change | None:
     """None if applying would change nothing. It takes no request, so read access is enough for a plan."""
     if live is None:
         return Change(rendered)
@@ -89,7 +90,7 @@ def change_of(rendered: Map, live: Map | None) -> Change | None:
     return Change(rendered, live, tuple(dict.fromkeys(paths))) if paths else None
 
 
-def _optional_paths(live: Map) -> Iterator[KeyPath]:
+def _optional_paths(live: Manifest) -> Iterator[KeyPath]:
     """The values also decide these by leaving them out, so they have to go whoever set them."""
     if kind_of(live) in POOL_TYPES:
         yield from (("metadata", "annotations", key) for key in _OPTIONAL_ANNOTATIONS)
@@ -117,11 +118,11 @@ def _differences(rendered: Any, live: Any, path: KeyPath, has_defaults_in_lists:
         yield path
 
 
-def managers(live: Map) -> list[tuple[str, Map]]:
+def managers(live: Manifest | None) -> list[tuple[str, Map]]:
     return [(entry["manager"], entry.get("fieldsV1", {})) for entry in lookup(live, ("metadata", "managedFields"), ())]
 
 
-def applied_paths(live: Map) -> list[KeyPath]:
+def applied_paths(live: Manifest | None) -> list[KeyPath]:
     """The fields of our last apply."""
     entries = lookup(live, ("metadata", "managedFields"), ())
     ours = (entry for entry in entries if (entry["manager"], entry["operation"]) == (MANAGER, "Apply"))
@@ -144,7 +145,7 @@ def _covers(fields: Map, path: KeyPath) -> bool:
     return True
 
 
-def disowned(fields: Map, manifest: Map) -> Map:
+def disowned(fields: Map, manifest: Mapping[str, Any]) -> Map:
     """A manager's set of fields, without those that the manifest has."""
     remaining = {}
     for key, inner in fields.items():

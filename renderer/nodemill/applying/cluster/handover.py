@@ -10,6 +10,7 @@ from nodemill.kube.client import MANAGER, Api, Client
 from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
 from nodemill.objects.kinds import Purpose
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import KEPT, RELEASE_LABEL, annotations_of, labels_of, release_of
 from nodemill.objects.reference import Reference
 from nodemill.rendering.objects import objects
@@ -21,7 +22,7 @@ _TRACKING = ("kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name", 
 _ATTEMPTS = 5
 
 
-def running_objects(client: Client, namespace: str) -> list[Map]:
+def running_objects(client: Client, namespace: str) -> list[Manifest]:
     found = [live for kind in kinds.rendered_for(Purpose.CLUSTER_API) for live in client.api(kind, namespace).all()]
     for kind in (kinds.CLUSTER, kinds.OPENSTACK_CLUSTER, kinds.KUBEADM_CONTROL_PLANE):
         try:
@@ -43,19 +44,19 @@ def take_over(client: Client, fleet: Fleet) -> list[str]:
     for api, live in found:
         ours = rendered.get(Reference.of(live))
         # Helm 3 writes nothing to a custom resource that it installs over, so what we render has to be there already.
-        changes = {**(ours or {}), "metadata": _marks(fleet, live, ours)}
+        changes = dict(ours or ()) | {"metadata": _marks(fleet, live, ours)}
         api.patch(live["metadata"]["name"], changes, manager=f"{MANAGER}-adopt")
         if ours:
             _release_fields(api, ours)
     return sorted({name for _, live in found if (name := _former_release(live, release.name))})
 
 
-def _former_release(live: Map, release: str) -> str:
+def _former_release(live: Manifest, release: str) -> str:
     name = annotations_of(live).get(_HELM_RELEASE, release)
     return annotations_of(live).get(_ADOPTED_FROM, "") if name == release else name
 
 
-def _marks(fleet: Fleet, live: Map, ours: Map | None) -> Map:
+def _marks(fleet: Fleet, live: Manifest, ours: Manifest | None) -> Map:
     release = fleet.release
     labels: Map = {label: None for label in labels_of(live) if label.startswith(_TRACKING)}
     annotations: Map = {key: None for key in annotations_of(live) if key.startswith(_TRACKING)}
@@ -70,7 +71,7 @@ def _marks(fleet: Fleet, live: Map, ours: Map | None) -> Map:
     return {"labels": labels, "annotations": annotations}
 
 
-def _release_fields(api: Api, rendered: Map) -> None:
+def _release_fields(api: Api, rendered: Manifest) -> None:
     """Leaves the fields that we render to whoever applies them first, who then meets no conflict and can remove them.
 
     Some manager has to remain, or the server would make one up for all fields. The mark of adoption sees to that.
@@ -93,7 +94,7 @@ def _release_fields(api: Api, rendered: Map) -> None:
                 raise
 
 
-def _remaining(fields: Map, rendered: Map) -> Map:
+def _remaining(fields: Map, rendered: Manifest) -> Map:
     """The spec goes as a whole, since a manager of another API version knows its fields by other names."""
     remaining = disowned({key: inner for key, inner in fields.items() if key != "f:spec"}, rendered)
     is_scaling = "f:replicas" in fields.get("f:spec", ()) and "replicas" not in rendered["spec"]

@@ -5,13 +5,14 @@ from http import HTTPStatus
 
 from nodemill.applying.cluster.live_objects import LiveObjects, is_ours
 from nodemill.common.errors import BackendError
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import lookup
 from nodemill.common.versions import skew
 from nodemill.groups.model import Fleet, NodeGroup, ReleaseSettings
 from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
 from nodemill.objects.kinds import TEMPLATE_SPEC
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import is_deleted, release_of
 from nodemill.objects.reference import Reference, references_in
 from nodemill.rendering.objects import pinned_references, pool_reference
@@ -19,7 +20,7 @@ from nodemill.rendering.objects import pinned_references, pool_reference
 _NAMES_SHOWN = 5
 
 
-def ownership_problems(seen: LiveObjects, rendered: Sequence[Map]) -> Iterator[str]:
+def ownership_problems(seen: LiveObjects, rendered: Sequence[Manifest]) -> Iterator[str]:
     for reference in map(Reference.of, rendered):
         if (live := seen.found.get(reference)) is None:
             continue
@@ -61,7 +62,7 @@ def control_plane_version(client: Client, release: ReleaseSettings) -> str | Non
     return next((str(version).removeprefix("v") for version in versions if version), None)
 
 
-def _control_plane(client: Client, cluster: Map) -> Map | None:
+def _control_plane(client: Client, cluster: Manifest) -> Manifest | None:
     reference = references_in(cluster).get("controlPlane")
     api = reference and client.find_api(reference.kind, reference.namespace)
     return api.get(reference.name) if reference and api else None

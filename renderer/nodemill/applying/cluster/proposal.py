@@ -10,12 +10,13 @@ from nodemill.applying.cluster.prune import unneeded
 from nodemill.applying.cluster.writes import crd_changes
 from nodemill.applying.model import REMOVED_GROUP_NOTE, Intent
 from nodemill.common.checksums import canonical_json, fingerprint
-from nodemill.common.trees import Map, format_key, lookup
+from nodemill.common.trees import format_key, lookup
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import Client
 from nodemill.objects import kinds
 from nodemill.objects.crds import needed_crds
 from nodemill.objects.kinds import Purpose, Stage, kind_of
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import GROUP_LABEL, labels_of, node_group_of
 from nodemill.objects.normalize import as_authored
 from nodemill.objects.reference import Reference
@@ -29,9 +30,9 @@ from nodemill.trace.plans import traced_plan
 class Proposal:
     plan: Plan = field(default_factory=lambda: Plan(()))
     changes: tuple[Change, ...] = ()
-    doomed: tuple[Map, ...] = ()
-    still_needed: tuple[Map, ...] = ()  # no longer rendered, and to go once no machine needs them
-    roots: tuple[Map, ...] = ()  # the rendered MachineDeployments and VNodeGroups
+    doomed: tuple[Manifest, ...] = ()
+    still_needed: tuple[Manifest, ...] = ()  # no longer rendered, and to go once no machine needs them
+    roots: tuple[Manifest, ...] = ()  # the rendered MachineDeployments and VNodeGroups
     group_names: frozenset[str] = frozenset()
 
     @property
@@ -72,7 +73,7 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
     return Proposal(plan, (*new_crds, *changes), tuple(doomed), tuple(still_needed), roots, seen.group_names)
 
 
-def _needed_crds(client: Client, rendered: list[Map]) -> list[Change]:
+def _needed_crds(client: Client, rendered: list[Manifest]) -> list[Change]:
     """Ours that are missing or outdated. For any other kind that the cluster lacks, this raises."""
     examples = {item["kind"]: item for item in rendered}
     changes = crd_changes(client, needed_crds(rendered))
@@ -81,7 +82,9 @@ def _needed_crds(client: Client, rendered: list[Map]) -> list[Change]:
     return changes
 
 
-def _deletions(client: Client, seen: LiveObjects, rendered: list[Map], intent: Intent) -> tuple[list[Map], list[Map]]:
+def _deletions(
+    client: Client, seen: LiveObjects, rendered: list[Manifest], intent: Intent
+) -> tuple[list[Manifest], list[Manifest]]:
     """What can go now, and what has to wait for machines."""
     wanted = set(map(Reference.of, rendered))
     left = [
@@ -107,21 +110,21 @@ def _deletions(client: Client, seen: LiveObjects, rendered: list[Map], intent: I
     return [*first, *free], [live for live in rest if Reference.of(live) not in gone]
 
 
-def _runs_machines(live: Map) -> bool:
+def _runs_machines(live: Manifest) -> bool:
     """Whether it is a pool, a VNode or a health check. These go before the objects that machines need."""
     return kind_of(live).stage == Stage.WORKLOADS and kind_of(live).rendered_for != Purpose.RELEASE
 
 
-def _vnode_group(live: Map) -> Reference:
+def _vnode_group(live: Manifest) -> Reference:
     return Reference(kinds.VNODE_GROUP, live["metadata"]["namespace"], labels_of(live).get(GROUP_LABEL, ""))
 
 
-def _is_left_to_the_controller(live: Map, seen: LiveObjects) -> bool:
+def _is_left_to_the_controller(live: Manifest, seen: LiveObjects) -> bool:
     """The controller retires a group's VNodes itself, within the budget."""
     return kind_of(live) == kinds.VNODE and "finalizers" in live["metadata"] and _vnode_group(live) in seen.found
 
 
-def _base(seen: LiveObjects, rendered: list[Map], changes: list[Change]) -> Base:
+def _base(seen: LiveObjects, rendered: list[Manifest], changes: list[Change]) -> Base:
     """The live objects. One that would not change stands there as we render it, without the server's additions."""
     wanted = {Reference.of(item): item for item in rendered}
     relevant = seen.ours | {reference: seen.found[reference] for reference in wanted if reference in seen.found}
@@ -150,7 +153,9 @@ def _as_live(group: GroupPlan, intent: Intent) -> GroupPlan:
     return replace(group, notes=() if intent.prune else (REMOVED_GROUP_NOTE,))
 
 
-def _objections(client: Client, fleet: Fleet, seen: LiveObjects, rendered: list[Map]) -> tuple[list[str], list[str]]:
+def _objections(
+    client: Client, fleet: Fleet, seen: LiveObjects, rendered: list[Manifest]
+) -> tuple[list[str], list[str]]:
     """Errors, and warnings."""
     groups = [group for group in fleet.groups if not group.has_vnodes]
     errors = [*preflight.ownership_problems(seen, rendered), *preflight.missing_pins(seen, fleet)]
@@ -163,7 +168,7 @@ def _objections(client: Client, fleet: Fleet, seen: LiveObjects, rendered: list[
 
 def _drift(changes: list[Change], seen: LiveObjects) -> Iterator[str]:
     for change in changes:
-        if change.drift and is_ours(seen.release, change.live or {}):
+        if change.live and change.drift and is_ours(seen.release, change.live):
             fields = ", ".join(
                 f"{format_key(path)} (set by {', '.join(names)})" for path, names in change.drift.items()
             )

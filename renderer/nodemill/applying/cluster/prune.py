@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import lookup
 from nodemill.kube.client import Client
 from nodemill.objects import kinds
 from nodemill.objects.clusterapi import DEPLOYMENT_LABEL
 from nodemill.objects.kinds import Kind, kind_of
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import (
     PINNED_ANNOTATION,
     RELEASE_LABEL,
@@ -22,7 +23,9 @@ from nodemill.objects.reference import Reference
 _CLONED_FROM = "cluster.x-k8s.io/cloned-from-name"
 
 
-def unneeded(client: Client, namespace: str, candidates: Sequence[Map], rendered: Sequence[Map] = ()) -> list[Map]:
+def unneeded(
+    client: Client, namespace: str, candidates: Sequence[Manifest], rendered: Sequence[Manifest] = ()
+) -> list[Manifest]:
     """The candidates that nothing in the namespace names, and nothing that is `rendered`.
 
     Any mention of a name counts, whatever the field: a template that stays too long costs nothing.
@@ -47,7 +50,7 @@ def unneeded(client: Client, namespace: str, candidates: Sequence[Map], rendered
     return free
 
 
-def old_templates(client: Client, namespace: str, release: str, least_age: timedelta) -> list[Map]:
+def old_templates(client: Client, namespace: str, release: str, least_age: timedelta) -> list[Manifest]:
     """Without the values. A young template may be one whose group a running sync has not yet reached."""
     newest = datetime.now(UTC) - least_age
     candidates = [
@@ -65,7 +68,7 @@ def _template_kinds(client: Client) -> list[Kind]:
     return [kind for kind in kinds.ALL if kind.is_template and kind.rendered_for] + cloud_init
 
 
-def _texts_in(holders: Iterable[Map]) -> set[str]:
+def _texts_in(holders: Iterable[Manifest]) -> set[str]:
     def texts(tree: Any) -> Iterator[str]:
         if isinstance(tree, str):
             yield tree
@@ -73,7 +76,7 @@ def _texts_in(holders: Iterable[Map]) -> set[str]:
             for item in tree.values() if isinstance(tree, dict) else tree:
                 yield from texts(item)
 
-    def annotated(item: Map) -> list[str]:
+    def annotated(item: Manifest) -> list[str]:
         return [
             name for key in (_CLONED_FROM, PINNED_ANNOTATION) for name in annotations_of(item).get(key, "").split(",")
         ]
@@ -81,21 +84,21 @@ def _texts_in(holders: Iterable[Map]) -> set[str]:
     return {text for item in holders for text in texts([item.get("spec"), item.get("data"), annotated(item)])}
 
 
-def _groups_with_orphans(holders: Sequence[Map]) -> set[str]:
+def _groups_with_orphans(holders: Sequence[Manifest]) -> set[str]:
     """A Machine whose MachineSet is gone may have come from any of its group's templates."""
     sets = {item["metadata"]["name"] for item in holders if kind_of(item) == kinds.MACHINE_SET}
     orphans = (item for item in holders if kind_of(item) == kinds.MACHINE and machine_set_of(item) not in sets)
     return {group for item in orphans for group in (_group_of(item), labels_of(item).get(DEPLOYMENT_LABEL)) if group}
 
 
-def machine_set_of(machine: Map) -> str | None:
+def machine_set_of(machine: Manifest) -> str | None:
     owners = (
         owner for owner in lookup(machine, ("metadata", "ownerReferences"), ()) if kind_of(owner) == kinds.MACHINE_SET
     )
     return next((owner["name"] for owner in owners), labels_of(machine).get("cluster.x-k8s.io/set-name"))
 
 
-def _group_of(live: Map) -> str:
+def _group_of(live: Manifest) -> str:
     """As `<cluster>-<group>`, which is the name of its MachineDeployment unless that is pinned or shortened."""
     group = node_group_of(live)
     return f"{labels_of(live).get(f'{prefix_of(live)}/cluster')}-{group}" if group else ""

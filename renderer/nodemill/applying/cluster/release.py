@@ -10,11 +10,11 @@ from nodemill.applying.cluster.waiting import wait_for
 from nodemill.applying.cluster.writes import Writer, delete_all
 from nodemill.applying.model import Intent, MachineStatus, Result
 from nodemill.common.errors import BackendError, InputError, Problem
-from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import Client
 from nodemill.objects import kinds
 from nodemill.objects.kinds import kind_of
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.reference import Reference
 from nodemill.plan.inventory import take_inventory
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines, Plan
@@ -85,7 +85,7 @@ class ClusterRelease:
     def _writer(self) -> Writer:
         return Writer(self._client, self._shown.changes, self._intent.force_conflicts)
 
-    def _freed(self, still_needed: Sequence[Map]) -> list[Map]:
+    def _freed(self, still_needed: Sequence[Manifest]) -> list[Manifest]:
         if not still_needed:
             return []
         announced = set(map(Reference.of, still_needed))

@@ -9,6 +9,7 @@ from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.objects import kinds
 from nodemill.objects.clusterapi import DEPLOYMENT_LABEL
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import GROUP_LABEL, SLOT_LABEL, labels_of
 from nodemill.objects.reference import Reference
 from nodemill.objects.vnodes import members_of
@@ -52,7 +53,7 @@ def machine_statuses(
             yield MachineStatus(release, (wanted or group).name, None, "", group.driver, "missing", False)
 
 
-def _status(release: str, group: Pool, machine: Map, is_current: bool) -> MachineStatus:
+def _status(release: str, group: Pool, machine: Manifest, is_current: bool) -> MachineStatus:
     status, slot = machine.get("status", {}), labels_of(machine).get(SLOT_LABEL, "")
     addresses = (item["address"] for item in status.get("addresses") or () if item["type"] == "InternalIP")
     ready: Map = next((item for item in status.get("conditions") or () if item["type"] == "Ready"), {})

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Sequence
 
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import lookup
 from nodemill.kube.client import Client
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.reference import Reference
 from nodemill.rollout.events import Event, Report
 
@@ -12,7 +13,7 @@ _SHORTEST_POLL, _LONGEST_POLL = 0.25, 5.0
 
 
 def wait_for(
-    client: Client, staying: Sequence[Map], going: Sequence[Map], seconds: float, report: Report
+    client: Client, staying: Sequence[Manifest], going: Sequence[Manifest], seconds: float, report: Report
 ) -> dict[str, str]:
     """Waits for MachineDeployments and VNodeGroups to be rolled out, or gone. Gives why each of the others is not."""
     deadline, poll = time.monotonic() + seconds, _SHORTEST_POLL
@@ -40,7 +41,7 @@ def wait_for(
     return halted
 
 
-def progress(live: Map | None) -> tuple[str, bool]:
+def progress(live: Manifest | None) -> tuple[str, bool]:
     """How far a group has come, and whether that is all the way."""
     if live is None:
         return "it does not exist", False
@@ -59,13 +60,13 @@ def progress(live: Map | None) -> tuple[str, bool]:
     return f"{current} of {wanted} machines are up to date, and {ready} of {existing} ready", is_done
 
 
-def _leaving(live: Map | None) -> tuple[str, bool]:
+def _leaving(live: Manifest | None) -> tuple[str, bool]:
     if live is None:
         return "gone", True
     return f"{lookup(live, ('status', 'replicas'), 0)} machines are left", False
 
 
-def _why_halted(live: Map | None) -> str | None:
+def _why_halted(live: Manifest | None) -> str | None:
     """Our controller says so. Cluster API only goes on trying."""
     for condition in lookup(live, ("status", "conditions")) or ():
         is_current = condition.get("observedGeneration") == lookup(live, ("metadata", "generation"))

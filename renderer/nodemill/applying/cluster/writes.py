@@ -9,11 +9,12 @@ from itertools import groupby
 from nodemill.applying.cluster.fields import REPLICAS, Change, applied_paths, change_of, nested
 from nodemill.common.errors import BackendError
 from nodemill.common.parallel import in_parallel
-from nodemill.common.trees import Map, format_key, lookup
+from nodemill.common.trees import format_key, lookup
 from nodemill.kube.client import MANAGER, Api, Client
 from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
 from nodemill.objects.kinds import Stage, kind_of
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.redaction import scrubbed
 from nodemill.rollout.events import Event, Report
 
@@ -22,7 +23,7 @@ POLICY_NOT_READY = "failed to find resource referenced by paramKind"
 _SETTLING_SECONDS = 60  # for a new CRD to be served, and for a policy to learn of it
 
 
-def crd_changes(client: Client, crds: Sequence[Map]) -> list[Change]:
+def crd_changes(client: Client, crds: Sequence[Manifest]) -> list[Change]:
     api = client.api(kinds.CRD)
     try:
         return list(filter(None, (change_of(crd, api.get(crd["metadata"]["name"])) for crd in crds)))
@@ -32,10 +33,10 @@ def crd_changes(client: Client, crds: Sequence[Map]) -> list[Change]:
         return []  # they are someone else's to install, and a dry run will tell if that has not happened
 
 
-def delete_all(client: Client, doomed: Sequence[Map], report: Report) -> None:
+def delete_all(client: Client, doomed: Sequence[Manifest], report: Report) -> None:
     """What refers to others goes before them."""
 
-    def delete(live: Map) -> None:
+    def delete(live: Manifest) -> None:
         api, name = client.api_of(live), live["metadata"]["name"]
         if kind_of(live) == kinds.VNODE_GROUP:  # or its machines would stay
             api.patch(name, nested(("spec", "deletionProtection"), False))
@@ -46,7 +47,7 @@ def delete_all(client: Client, doomed: Sequence[Map], report: Report) -> None:
         in_parallel(delete, members)
 
 
-def _stage(live: Map) -> Stage:
+def _stage(live: Manifest) -> Stage:
     return kind_of(live).stage
 
 
@@ -87,7 +88,7 @@ class Writer:
 
     def _write(self, change: Change, report: Report) -> None:
         api, name = self._api(change), change.reference.name
-        if lookup(change.rendered, REPLICAS) is None and REPLICAS in applied_paths(change.live or {}):
+        if lookup(change.rendered, REPLICAS) is None and REPLICAS in applied_paths(change.live):
             _hand_over_replicas(api, change)
         self._apply(change, dry_run=False)
         for path in change.removals:
@@ -127,9 +128,11 @@ class Writer:
 
 def _hand_over_replicas(api: Api, change: Change) -> None:
     """A field that its only manager stops applying is reset, so the running count first gets a second one."""
-    count = {key: change.rendered[key] for key in ("apiVersion", "kind")} | {
+    count: Manifest = {
+        "apiVersion": change.rendered["apiVersion"],
+        "kind": change.rendered["kind"],
         "metadata": {"name": change.reference.name},
-        **nested(REPLICAS, lookup(change.live, REPLICAS)),
+        "spec": {"replicas": lookup(change.live, REPLICAS)},
     }
     try:
         api.apply(count, manager=f"{MANAGER}-autoscaling")

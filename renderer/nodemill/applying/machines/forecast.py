@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from nodemill.common.wording import some
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines
-from nodemill.rollout.demand import _predecessors
+from nodemill.rollout.demand import predecessors_by_slot
 from nodemill.rollout.engine import Assessment, assess
 from nodemill.rollout.model import Desired, Machine, Owner, State, Target
 from nodemill.trace.causes import Origin, cause
@@ -17,7 +17,7 @@ LEFT_BY_INTERRUPTION = (State.INCOMPLETE, State.DELETING)
 def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: Origin | None) -> GroupPlan:
     """`origin` is None for a group that is to go."""
     assessment = assess(target, machines)
-    predecessors = _predecessors(assessment)
+    predecessors = predecessors_by_slot(assessment)
     going = [machine for machine in assessment.outdated + assessment.broken if machine.state != State.INCOMPLETE]
     counts = Machines(len(assessment.missing) - len(predecessors), len(predecessors), len(going) - len(predecessors))
     ready = sum(machine.state == State.READY for machine in machines)

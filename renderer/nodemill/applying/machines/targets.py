@@ -16,7 +16,7 @@ from nodemill.common.names import SUFFIX_DIGITS
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.model import Fleet, NodeGroup
 from nodemill.objects.cloud_config import JOIN_KEY, USER_DATA_KEY
-from nodemill.objects.vnodes import DEFAULT_ROLLOUT, slot_spec
+from nodemill.objects.vnodes import DEFAULT_ROLLOUT, Member, slot_spec
 from nodemill.plan.budget import Strategy
 from nodemill.rollout.model import Desired, Target
 from nodemill.rollout.user_data import SecretReader, with_secrets
@@ -49,7 +49,7 @@ def target_from(name: str, spec: Map, cloud_init: Map, read_secret: SecretReader
     join = json.loads(cloud_init[JOIN_KEY]) if JOIN_KEY in cloud_init else None
     facts = _facts(describe_hardware(spec["template"]) | (inputs or ({} if join is None else {"join": True})))
 
-    def desired(member: Map) -> Desired:
+    def desired(member: Member) -> Desired:
         own = slot_spec(spec["template"], member)
         return Desired(member["name"], name, member["slot"], _checksum(member["name"], own), own, text, facts, join)
 

@@ -10,11 +10,12 @@ from nodemill.common.trees import Map
 from nodemill.groups.model import NodeGroup, ReleaseSettings
 from nodemill.objects import kinds
 from nodemill.objects.kinds import Kind
+from nodemill.objects.manifest import Manifest
 
 TIMEOUTS = ("nodeDrainTimeout", "nodeVolumeDetachTimeout", "nodeDeletionTimeout")
 
 
-def machine_deployment(release: ReleaseSettings, group: NodeGroup) -> Map:
+def machine_deployment(release: ReleaseSettings, group: NodeGroup) -> Manifest:
     version = release.settings["apiVersions"]["clusterAPI"]
     selector = machine_selector(release, group)
     labels = text_map(group.pins.get("templateLabels")) | group.labels.synced | selector

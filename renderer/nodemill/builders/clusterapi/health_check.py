@@ -1,6 +1,6 @@
 """MachineHealthCheck. It is not kept, or `healthCheck.enabled: false` would do nothing under Helm."""
 
-from nodemill.builders.conditions import _condition, conditions_in_seconds
+from nodemill.builders.conditions import conditions_as_durations, conditions_in_seconds
 from nodemill.builders.metadata import group_labels, machine_selector, metadata
 from nodemill.common.durations import seconds, spelled
 from nodemill.common.memo import shared
@@ -8,9 +8,10 @@ from nodemill.common.merging import compact
 from nodemill.common.trees import Map
 from nodemill.groups.model import NodeGroup, ReleaseSettings
 from nodemill.objects import kinds
+from nodemill.objects.manifest import Manifest
 
 
-def health_check(release: ReleaseSettings, group: NodeGroup) -> Map:
+def health_check(release: ReleaseSettings, group: NodeGroup) -> Manifest:
     version = release.settings["apiVersions"]["clusterAPI"]
     given = group.settings["healthCheck"]["spec"]
     checks = _v1beta1(given) if version == "v1beta1" else _v1beta2(given)
@@ -29,13 +30,10 @@ def health_check(release: ReleaseSettings, group: NodeGroup) -> Map:
 
 @shared
 def _v1beta1(given: Map) -> Map:
-    def conditions(key: str) -> list[Map]:
-        return [{**_condition(item), "timeout": spelled(item["timeout"])} for item in given.get(key, ())]
-
     spec = given | {
         "nodeStartupTimeout": spelled(given["nodeStartupTimeout"]),
-        "unhealthyConditions": conditions("unhealthyConditions"),
-        "unhealthyMachineConditions": conditions("unhealthyMachineConditions"),
+        "unhealthyConditions": conditions_as_durations(given["unhealthyConditions"]),
+        "unhealthyMachineConditions": conditions_as_durations(given.get("unhealthyMachineConditions", [])),
     }
     return compact(spec)
 

@@ -10,11 +10,12 @@ from nodemill.common.trees import Map, lookup
 from nodemill.groups.labels import NODE_REGISTRATION, kubelet_args
 from nodemill.groups.model import NodeGroup, ReleaseSettings
 from nodemill.objects import kinds
+from nodemill.objects.manifest import Manifest
 
 DEFAULT_NODE_NAME = lookup(DEFAULTS, ("nodeGroupDefaults", *NODE_REGISTRATION, "name"))
 
 
-def bootstrap_template(release: ReleaseSettings, group: NodeGroup, setup: NodeSetup) -> Map:
+def bootstrap_template(release: ReleaseSettings, group: NodeGroup, setup: NodeSetup) -> Manifest:
     version = release.settings["apiVersions"]["clusterAPI"]
     inputs = group.bootstrap.content
     spec = _kubeadm_spec(inputs, setup)

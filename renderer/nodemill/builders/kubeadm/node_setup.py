@@ -5,6 +5,7 @@ from typing import NamedTuple
 from nodemill.builders.kubeadm.resolve import GENERATED
 from nodemill.common.checksums import canonical_json
 from nodemill.common.trees import Map
+from nodemill.groups.model import NodeSetupInputs
 
 
 class NodeSetup(NamedTuple):
@@ -12,7 +13,7 @@ class NodeSetup(NamedTuple):
     commands: list[str]
 
 
-def node_setup(inputs: Map) -> NodeSetup:
+def node_setup(inputs: NodeSetupInputs) -> NodeSetup:
     distro = GENERATED["distros"][inputs["osDistro"]]
     mirrors, auth = GENERATED["mirrors"], GENERATED["auth"]
     files: list[Map] = []

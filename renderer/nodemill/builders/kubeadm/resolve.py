@@ -8,7 +8,7 @@ from nodemill.common.text import as_text
 from nodemill.common.trees import Map, lookup, matching_paths, without
 from nodemill.groups.findings import Draft
 from nodemill.groups.labels import KUBELET_ARGS, NODE_REGISTRATION, check_flag_labels, node_taints
-from nodemill.groups.model import Labels
+from nodemill.groups.model import Labels, NodeSetupInputs
 from nodemill.objects.kinds import KUBEADM_SECRETS
 
 GENERATED = chart_data("files/bootstrap.yaml")
@@ -38,7 +38,7 @@ def without_secrets(inputs: Map) -> Map:
     return compact({**inputs, "kubeadmConfigSpec": tidy(spec, lookup(inputs, KUBELET_ARGS))})
 
 
-def generated_paths(node_setup: Map) -> list[str]:
+def generated_paths(node_setup: NodeSetupInputs) -> list[str]:
     distro = GENERATED["distros"][node_setup["osDistro"]]
     return [
         *(distro["caPath"] % name for name in node_setup["trustedCAs"]),

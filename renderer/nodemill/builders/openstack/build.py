@@ -7,10 +7,11 @@ from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.model import NodeGroup, ReleaseSettings
 from nodemill.objects import kinds
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.vnodes import binding_profile
 
 
-def machine_template(release: ReleaseSettings, group: NodeGroup) -> Map:
+def machine_template(release: ReleaseSettings, group: NodeGroup) -> Manifest:
     version = release.settings["apiVersions"]["openstack"]
     spec = group.machine.content
     if version == "v1alpha6":

@@ -9,18 +9,19 @@ from nodemill.common.durations import seconds
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map
 from nodemill.groups.model import NodeGroup, ReleaseSettings
+from nodemill.objects.manifest import Manifest, Metadata
 from nodemill.objects.metadata import IMMUTABLE, SLOT_LABEL
 from nodemill.objects.vnodes import API_VERSION
 
 
-def vnodes(release: ReleaseSettings, group: NodeGroup) -> Iterator[Map]:
+def vnodes(release: ReleaseSettings, group: NodeGroup) -> Iterator[Manifest]:
     for slot in group.slots:
         own = template_metadata(release, group, slot)
         own["labels"] |= IMMUTABLE | {SLOT_LABEL: str(slot.number)}
         yield {"apiVersion": API_VERSION, "kind": "VNode", "metadata": own, "spec": slot.spec}
 
 
-def vnode_group(release: ReleaseSettings, group: NodeGroup) -> Map:
+def vnode_group(release: ReleaseSettings, group: NodeGroup) -> Manifest:
     settings = group.settings
     optional = {
         "paused": settings["paused"] or None,
@@ -59,7 +60,7 @@ def _health_check(given: Map) -> Map:
     return compact(check)
 
 
-def allocation(release: ReleaseSettings, group: NodeGroup) -> Map:
+def allocation(release: ReleaseSettings, group: NodeGroup) -> Manifest:
     """Rendered even when empty, since a kept object would otherwise hold its old addresses for ever."""
     entries = [
         {
@@ -72,12 +73,12 @@ def allocation(release: ReleaseSettings, group: NodeGroup) -> Map:
     return _allocation(group_metadata(release, group, protection(group)), entries)
 
 
-def reserved_allocation(release: ReleaseSettings) -> Map:
+def reserved_allocation(release: ReleaseSettings) -> Manifest:
     """Rendered even when empty: Helm would delete it only after creating the VNode that takes its last address."""
     # No group's name has a dot, so no group can take this one.
     own = metadata(release, f"{release.name}.reserved", {f"{release.prefix}/cluster": release.cluster}, {})
     return _allocation(own, release.reservations)
 
 
-def _allocation(own: Map, entries: list[Map]) -> Map:
+def _allocation(own: Metadata, entries: list[Map]) -> Manifest:
     return {"apiVersion": API_VERSION, "kind": "StaticIPAllocation", "metadata": own, "allocations": entries}

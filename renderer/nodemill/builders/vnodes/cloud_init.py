@@ -10,9 +10,10 @@ from nodemill.common.trees import Map
 from nodemill.groups.labels import joined_labels, joined_taints
 from nodemill.groups.model import NodeGroup, ReleaseSettings
 from nodemill.objects.cloud_config import JOIN_KEY, USER_DATA_KEY, user_data
+from nodemill.objects.manifest import Manifest
 
 
-def cloud_init_config_map(release: ReleaseSettings, group: NodeGroup, setup: NodeSetup) -> Map:
+def cloud_init_config_map(release: ReleaseSettings, group: NodeGroup, setup: NodeSetup) -> Manifest:
     inputs = group.bootstrap.content
     data = {USER_DATA_KEY: user_data(cloud_config(inputs, setup))}
     if "join" in inputs:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from nodemill.common.assets import TABLES
 from nodemill.common.errors import BackendError
 from nodemill.common.parallel import in_parallel
-from nodemill.common.trees import Map
 from nodemill.controller import addresses
 from nodemill.controller.specs import RefusedError, why_unreachable
 from nodemill.controller.store import FINALIZER, is_held
 from nodemill.controller.units.unit import IsInUse, Unit
 from nodemill.controller.vnode_match import is_machine_of
 from nodemill.objects import kinds
+from nodemill.objects.manifest import Manifest, Metadata
 from nodemill.objects.metadata import (
     GROUP_LABEL,
     IMMUTABLE,
@@ -22,12 +22,12 @@ from nodemill.objects.metadata import (
     labels_of,
     release_of,
 )
-from nodemill.objects.vnodes import slot_spec
+from nodemill.objects.vnodes import Member, members_of, slot_spec
 from nodemill.rollout.model import Machine, Target
 
 
 class Group(Unit):
-    root: Map
+    root: Manifest
 
     def target(self) -> Target:
         spec = self.root["spec"]
@@ -42,7 +42,7 @@ class Group(Unit):
         if is_leaving and self._is_protected():
             store.let_go(self.root)
             return
-        members = {} if is_leaving else {member["name"]: member for member in self.root["spec"]["members"]}
+        members = {} if is_leaving else {member["name"]: member for member in members_of(self.root)}
         # Our finalizer also records that a VNode was listed. One without it may be early, and is left alone.
         done = [
             vnode
@@ -66,7 +66,7 @@ class Group(Unit):
     def _is_protected(self) -> bool:
         return bool(self.root["spec"].get("deletionProtection") and self.root["spec"]["replicas"])
 
-    def _provide_vnodes(self, members: dict[str, Map]) -> None:
+    def _provide_vnodes(self, members: dict[str, Member]) -> None:
         """No machine is made before its VNode has our finalizer."""
         found = {name: self._store.get(kinds.VNODE, name) for name in members}
         pending = [members[name] for name, vnode in found.items() if vnode is None or not is_held(vnode)]
@@ -76,13 +76,13 @@ class Group(Unit):
         self.vnodes = [*others, *(vnode for vnode in listed.values() if vnode and self._is_own(vnode))]
         if name := next((name for name, vnode in listed.items() if vnode is None or not is_held(vnode)), None):
             raise BackendError(f"the VNode {name} is not ready to be run")
-        if name := next((name for name, vnode in listed.items() if not self._is_own(vnode or {})), None):
+        if name := next((name for name, vnode in listed.items() if vnode and not self._is_own(vnode)), None):
             raise RefusedError(f"the VNode {name} is not of this group")
 
-    def _is_own(self, vnode: Map) -> bool:
+    def _is_own(self, vnode: Manifest) -> bool:
         return (release_of(vnode), labels_of(vnode).get(GROUP_LABEL)) == (self._context.release, self.name)
 
-    def _provide_vnode(self, member: Map) -> None:
+    def _provide_vnode(self, member: Member) -> None:
         wanted = self._vnode(member)
         if (vnode := self._store.get(kinds.VNODE, member["name"])) is None:
             self._store.create(wanted)
@@ -91,10 +91,10 @@ class Group(Unit):
         elif not is_deleted(vnode):
             self._store.hold(vnode)
 
-    def _vnode(self, member: Map) -> Map:
+    def _vnode(self, member: Member) -> Manifest:
         """With the group's labels and Helm's annotations, so that whoever deploys the group takes it for their own."""
         helm = {key: value for key, value in annotations_of(self.root).items() if key.startswith("meta.helm.sh/")}
-        metadata = {
+        metadata: Metadata = {
             "name": member["name"],
             "labels": labels_of(self.root) | IMMUTABLE | {GROUP_LABEL: self.name, SLOT_LABEL: str(member["slot"])},
             "annotations": helm | KEPT | TABLES["supersededAnnotations"],
@@ -102,7 +102,7 @@ class Group(Unit):
         }
         return {"kind": "VNode", "metadata": metadata, "spec": slot_spec(self.root["spec"]["template"], member)}
 
-    def _require_addresses(self, members: dict[str, Map], held: addresses.Holders) -> None:
+    def _require_addresses(self, members: dict[str, Member], held: addresses.Holders) -> None:
         for member in (member for member in members.values() if "staticIP" in member):
             address, owner = member["staticIP"], f"{self.name}/{member['slot']}"
             if not addresses.is_allocated(address, owner, held):

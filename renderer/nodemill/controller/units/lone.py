@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from nodemill.common.errors import BackendError
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import lookup
 from nodemill.controller import addresses
 from nodemill.controller.specs import RefusedError, why_unreachable
 from nodemill.controller.store import is_held
 from nodemill.controller.units.unit import IsInUse, Unit
 from nodemill.objects import kinds
+from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of, is_deleted
 from nodemill.rollout.model import Machine, Target
 from nodemill.rollout.node_marks import DRIVER_LABEL
@@ -17,7 +18,7 @@ TAKEN_BY = "virt.dev/controller"  # the release whose controller has taken a han
 
 
 class Lone(Unit):
-    root: Map
+    root: Manifest
 
     def target(self) -> Target:
         return Target(self.name) if is_deleted(self.root) else self._context.targets.of_lone_vnode(self.name, self.root)

@@ -10,9 +10,10 @@ from nodemill.controller.specs import RefusedError, why_unreachable
 from nodemill.controller.store import Store, is_held
 from nodemill.controller.targets import Targets
 from nodemill.objects import kinds
+from nodemill.objects.manifest import Manifest
 from nodemill.rollout.model import Machine, Target
 
-IsInUse = Callable[[Map], bool]  # whether a VNode has a machine, or is getting one
+IsInUse = Callable[[Manifest], bool]  # whether a VNode has a machine, or is getting one
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Context:
 
 
 class Unit(ABC):
-    def __init__(self, context: Context, name: str, root: Map | None, vnodes: list[Map]) -> None:
+    def __init__(self, context: Context, name: str, root: Manifest | None, vnodes: list[Manifest]) -> None:
         self.name, self.root, self.vnodes = name, root, vnodes
         self._context, self._store = context, context.store
 
@@ -39,12 +40,12 @@ class Unit(ABC):
     def machines_in_scope(self, machines: Sequence[Machine]) -> Sequence[Machine]:
         return machines
 
-    def _is_gone(self, vnode: Map, is_in_use: IsInUse) -> bool:
+    def _is_gone(self, vnode: Manifest, is_in_use: IsInUse) -> bool:
         """Whether we can be sure that the VNode has no machine."""
         is_in_sight = not why_unreachable(self._context.targets.with_defaults(vnode), self._context.drivers)
         return not is_in_use(vnode) and (is_in_sight or not lookup(vnode, ("status", "launchTime")))
 
-    def _require_in_sight(self, leaving: Iterable[Map], is_in_use: IsInUse) -> None:
+    def _require_in_sight(self, leaving: Iterable[Manifest], is_in_use: IsInUse) -> None:
         """Or a successor could come up beside a machine that still runs, with its address."""
         for vnode in leaving:
             if is_held(vnode) and not is_in_use(vnode) and not self._is_gone(vnode, is_in_use):
