@@ -115,11 +115,3 @@
   {{- template "nodemill.compact" $configuration }}
   {{- template "nodemill.setUnlessEmpty" (list $site.hyperConverged "mediatedDevicesConfiguration" $configuration) }}
 {{- end }}
-
-{{/* Takes a dict, a key and a value. */}}
-{{- define "nodemill.setUnlessEmpty" }}
-  {{- $_ := unset (index . 0) (index . 1) }}
-  {{- with index . 2 }}
-    {{- $_ := set (index $ 0) (index $ 1) . }}
-  {{- end }}
-{{- end }}

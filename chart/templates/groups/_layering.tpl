@@ -69,3 +69,23 @@ Sets .unusable to the keys of its own that the driver has no use for.
     {{- printf .site.messages.notForDriver .name (first .unusable) .driver | fail }}
   {{- end }}
 {{- end }}
+
+{{/* As nodemill.merge, but a level's choice of image, flavor or server group wins, however the inherited one is written. */}}
+{{- define "nodemill.mergeGroup" }}
+  {{- $superseded := list }}
+  {{- range $key, $value := .override }}
+    {{- if and $value (hasKey $.tables.supersedes $key) }}
+      {{- $superseded = concat $superseded (index $.tables.supersedes $key) }}
+    {{- end }}
+  {{- end }}
+  {{- range $key, $fields := pick .override "gpus" "machineSpec" }}
+    {{- range $field, $value := $fields }}
+      {{- if $value }}
+        {{- $superseded = concat $superseded (dig (print $key "." $field) list $.tables.supersedes) }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+  {{- $inherited := dict "in" .base "paths" $superseded }}
+  {{- template "nodemill.withoutPaths" $inherited }}
+  {{- template "nodemill.merge" (set (set . "base" $inherited.out) "removesInside" .tables.nullRemovesInside) }}
+{{- end }}

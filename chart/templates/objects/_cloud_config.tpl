@@ -1,0 +1,40 @@
+{{/* Prints YAML with a line of JSON for each entry: both engines write it to the byte, and it diffs well. */}}
+{{- define "nodemill.userData" }}
+  {{- $text := "#cloud-config\n" }}
+  {{- range $key, $value := . }}
+    {{- if kindIs "slice" $value }}
+      {{- $text = print $text $key ":\n" }}
+      {{- range $value }}
+        {{- $text = print $text (include "nodemill.listEntry" .) "\n" }}
+      {{- end }}
+    {{- else }}
+      {{- $text = print $text $key ": " (toRawJson $value) "\n" }}
+    {{- end }}
+  {{- end }}
+  {{- /* As under Cluster API, local_hostname and the like, in double braces, are for cloud-init to fill in. */}}
+  {{- if contains "{{" $text }}{{ "## template: jinja\n" }}{{ end }}
+  {{- $text }}
+{{- end }}
+
+{{- define "nodemill.listEntry" }}
+  {{- if and (kindIs "map" .) (toRawJson . | contains "{{") }}
+    {{- $lead := "- " }}
+    {{- range $field, $value := . }}
+      {{- print $lead $field ": " (include "nodemill.scalar" (list $value "    ")) }}
+      {{- $lead = "\n  " }}
+    {{- end }}
+  {{- else }}
+    {{- print "- " (include "nodemill.scalar" (list . "  ")) }}
+  {{- end }}
+{{- end }}
+
+{{/* Takes a value and an indent. cloud-init expands a template before it parses the YAML, so one must not be escaped. */}}
+{{- define "nodemill.scalar" }}
+  {{- $value := index . 0 }}
+  {{- if and (kindIs "string" $value) (contains "{{" $value) (not (regexMatch "[\r\x1b\u2028\u2029]" $value)) }}
+    {{- $header := hasSuffix "\n" $value | ternary "|2+" "|2-" }}
+    {{- print $header "\n" (trimSuffix "\n" $value) | replace "\n" (print "\n" (index . 1)) }}
+  {{- else }}
+    {{- toRawJson $value }}
+  {{- end }}
+{{- end }}
