@@ -1,39 +1,39 @@
 {{- /*
 The one entry point, so that each group is resolved once.
 
-The files under groups/ and manifests/ mirror the renderer's modules of the same names. A template cannot return data,
-so it sets its result on the dict that it is given: on the group, or as "out" on a dict made for the call.
+The folders beside this file mirror the renderer's packages of the same names. A template cannot return data, so it sets
+its result on the dict that it is given: on the release, on the group, or as "out" on a dict made for the call.
 */}}
-{{- $site := dict "root" $ }}
-{{- template "nodemill.site" $site }}
-{{- template "nodemill.nodeSetup" $site }}
-{{- template "nodemill.groups" $site }}
-{{- if $site.settings.enabled }}
-  {{- if $site.managesMachines }}
-    {{- template "nodemill.secrets" $site }}
-    {{- if or $site.reservations $site.hasVNodes $site.settings.controller.enabled }}
-      {{- template "nodemill.vnodePolicies" $site }}
-      {{- template "nodemill.reservedAllocation" $site }}
+{{- $release := dict "root" $ }}
+{{- template "nodemill.release" $release }}
+{{- template "nodemill.nodeSetup" $release }}
+{{- template "nodemill.groups" $release }}
+{{- if $release.settings.enabled }}
+  {{- if $release.managesMachines }}
+    {{- template "nodemill.secrets" $release }}
+    {{- if or $release.reservations $release.hasVNodes $release.settings.controller.enabled }}
+      {{- template "nodemill.vnodePolicies" $release }}
+      {{- template "nodemill.reservedAllocation" $release }}
     {{- end }}
-    {{- $inUse := dict (toString $site.settings.controller.defaultDriver) true }}
-    {{- range $site.groups }}
+    {{- $inUse := dict (toString $release.settings.controller.defaultDriver) true }}
+    {{- range $release.groups }}
       {{- $_ := set $inUse .driver true }}
     {{- end }}
-    {{- if and $inUse.kwok $site.settings.drivers.kwok.stages }}
-      {{- template "nodemill.kwokStages" $site }}
+    {{- if and $inUse.kwok $release.settings.drivers.kwok.stages }}
+      {{- template "nodemill.kwokStages" $release }}
     {{- end }}
   {{- end }}
-  {{- if and $site.settings.controller.enabled (or $site.managesMachines $site.jobTypes) }}
-    {{- template "nodemill.mentionedDrivers" $site }}
-    {{- template "nodemill.controller" $site }}
+  {{- if and $release.settings.controller.enabled (or $release.managesMachines $release.jobTypes) }}
+    {{- template "nodemill.mentionedDrivers" $release }}
+    {{- template "nodemill.controller" $release }}
   {{- end }}
-  {{- if $site.jobTypes }}
-    {{- template "nodemill.gpuJobPolicy" $site }}
+  {{- if $release.jobTypes }}
+    {{- template "nodemill.gpuJobPolicy" $release }}
   {{- end }}
-  {{- if hasKey $site "hyperConverged" }}
-    {{- template "nodemill.hyperConverged" $site }}
+  {{- if hasKey $release "hyperConverged" }}
+    {{- template "nodemill.hyperConverged" $release }}
   {{- end }}
-  {{- range $site.groups }}
+  {{- range $release.groups }}
     {{- template "nodemill.groupLabels" . }}
     {{- if .hasVNodes }}
       {{- template "nodemill.allocation" . }}

@@ -1,4 +1,4 @@
-{{/* Sets the site's .controllerSettings: the values that the controller reads, with the drivers that it runs. */}}
+{{/* Sets the release's .controllerSettings: the values that the controller reads, with the drivers that it runs. */}}
 {{- define "nodemill.controllerSettings" }}
   {{- $given := dict "base" dict "override" (.root.Values.drivers | default dict) }}
   {{- template "nodemill.merge" $given }}
@@ -22,7 +22,7 @@
 {{- define "nodemill.controller" }}
   {{- template "nodemill.controllerSettings" . }}
   {{- $settings := .controllerSettings }}
-  {{- $bundle := dict "site" . "file" "controller.yaml" }}
+  {{- $bundle := dict "release" . "file" "controller.yaml" }}
   {{- template "nodemill.bundle" $bundle }}
   {{- $parts := $bundle.out }}
   {{- $objects := $parts.always }}

@@ -3,18 +3,18 @@ Sets the group's .selectorLabels, which pick out its machines and are immutable,
 Sets .protection, which keeps it running when it falls out of the values, unless it is empty or has opted out.
 */}}
 {{- define "nodemill.groupLabels" }}
-  {{- $site := .site }}
+  {{- $release := .release }}
   {{- $selector := dict
-    (print $site.prefix "/cluster") $site.cluster
-    (print $site.prefix "/component") "worker"
-    (print $site.prefix "/node-group") .name
+    (print $release.prefix "/cluster") $release.cluster
+    (print $release.prefix "/component") "worker"
+    (print $release.prefix "/node-group") .name
   }}
   {{- if .hasVNodes }}
     {{- $_ := set $selector "virt.dev/group" .objectName }}
   {{- else }}
-    {{- $_ := set $selector "cluster.x-k8s.io/cluster-name" $site.cluster }}
+    {{- $_ := set $selector "cluster.x-k8s.io/cluster-name" $release.cluster }}
   {{- end }}
-  {{- $_ := set . "objectLabels" (set (omit $selector) "virt.dev/release" $site.release) }}
+  {{- $_ := set . "objectLabels" (set (omit $selector) "virt.dev/release" $release.name) }}
   {{- with (.settings.pinnedNames).selector }}
     {{- $selector = dict }}
     {{- range $label, $value := . }}
@@ -22,24 +22,24 @@ Sets .protection, which keeps it running when it falls out of the values, unless
     {{- end }}
   {{- end }}
   {{- $_ := set . "selectorLabels" $selector }}
-  {{- $_ := set . "protection" (and .settings.deletionProtection .maximum | empty | ternary dict $site.tables.keptAnnotations) }}
+  {{- $_ := set . "protection" (and .settings.deletionProtection .maximum | empty | ternary dict $release.tables.keptAnnotations) }}
 {{- end }}
 
 {{/* Gives the .object its metadata as one of the .group, with any .annotations, .name and .labels, and prints it. */}}
 {{- define "nodemill.groupObject" }}
   {{- $group := .group }}
-  {{- $metadata := dict "name" (or .name $group.objectName) "namespace" $group.site.namespace "labels" (or .labels $group.objectLabels) }}
+  {{- $metadata := dict "name" (or .name $group.objectName) "namespace" $group.release.namespace "labels" (or .labels $group.objectLabels) }}
   {{- with .annotations }}
     {{- $_ := set $metadata "annotations" . }}
   {{- end }}
-  {{- template "nodemill.write" (list $group.site (set .object "metadata" $metadata)) }}
+  {{- template "nodemill.write" (list $group.release (set .object "metadata" $metadata)) }}
 {{- end }}
 
 {{/* As nodemill.groupObject, for the object of a checksum-named .template, which is always kept. */}}
 {{- define "nodemill.templateObject" }}
-  {{- $site := .group.site }}
-  {{- $annotations := set (omit $site.tables.keptAnnotations) (print $site.prefix "/template-checksum") .template.checksum }}
-  {{- range $key, $value := $site.tables.supersededAnnotations }}
+  {{- $release := .group.release }}
+  {{- $annotations := set (omit $release.tables.keptAnnotations) (print $release.prefix "/template-checksum") .template.checksum }}
+  {{- range $key, $value := $release.tables.supersededAnnotations }}
     {{- $_ := set $annotations $key $value }}
   {{- end }}
   {{- with .rebuild }}

@@ -18,20 +18,20 @@
   {{- template "nodemill.boundPolicy" (list . "gpujobs" $given) }}
 {{- end }}
 
-{{/* Takes the site, a purpose, and its .policy and .binding. Prints both. */}}
+{{/* Takes the release, a purpose, and its .policy and .binding. Prints both. */}}
 {{- define "nodemill.boundPolicy" }}
-  {{- $site := index . 0 }}
+  {{- $release := index . 0 }}
   {{- $given := index . 2 }}
-  {{- /* On the policy too, because one that cannot start yet denies all that it matches, whatever its binding says. */}}
-  {{- $inNamespace := dict "matchLabels" (dict "kubernetes.io/metadata.name" $site.namespace) }}
-  {{- $name := printf "%s.%s.%s" (index . 1) $site.namespace $site.release }}
-  {{- $metadata := dict "name" $name "labels" (dict "virt.dev/release" $site.release "virt.dev/namespace" $site.namespace) }}
+  {{- /* The policy selects the namespace too. Until it is ready it denies all that it matches, whatever its binding says. */}}
+  {{- $inNamespace := dict "matchLabels" (dict "kubernetes.io/metadata.name" $release.namespace) }}
+  {{- $name := printf "%s.%s.%s" (index . 1) $release.namespace $release.name }}
+  {{- $metadata := dict "name" $name "labels" (dict "virt.dev/release" $release.name "virt.dev/namespace" $release.namespace) }}
   {{- $_ := set $given.policy.matchConstraints "namespaceSelector" $inNamespace }}
   {{- $_ := set $given.binding "policyName" $name }}
   {{- $_ := set $given.binding "validationActions" (list "Deny") }}
   {{- $_ := set $given.binding "matchResources" (dict "namespaceSelector" $inNamespace) }}
   {{- range $kind, $spec := dict "ValidatingAdmissionPolicy" $given.policy "ValidatingAdmissionPolicyBinding" $given.binding }}
     {{- $object := dict "apiVersion" "admissionregistration.k8s.io/v1" "kind" $kind "metadata" $metadata "spec" $spec }}
-    {{- template "nodemill.write" (list $site $object) }}
+    {{- template "nodemill.write" (list $release $object) }}
   {{- end }}
 {{- end }}

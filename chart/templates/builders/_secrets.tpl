@@ -1,10 +1,10 @@
 {{/* Prints the release's own Secrets. They are kept: without its credentials, a machine cannot even be deleted. */}}
 {{- define "nodemill.secrets" }}
   {{- with .cloud }}
-    {{- /* JSON is YAML, and both engines write it to the byte. */}}
+    {{- /* clouds.yaml is written as JSON, so that both engines give the same bytes. */}}
     {{- $clouds := dict "clouds" (dict "openstack" .) | toRawJson }}
     {{- $files := dict "clouds.yaml" (print $clouds "\n") "cacert" $.settings.cloudCACert }}
-    {{- template "nodemill.secret" (dict "site" $ "name" $.credentialsSecret "component" "cloud-credentials" "files" $files) }}
+    {{- template "nodemill.secret" (dict "release" $ "name" $.credentialsSecret "component" "cloud-credentials" "files" $files) }}
   {{- end }}
   {{- with .registryLogins }}
     {{- $auth := $.generated.auth }}
@@ -14,12 +14,12 @@
       {{- $toml = print $toml (replace "\x7f" "\\u007f" $entry) }}
     {{- end }}
     {{- $files := dict $auth.key $toml }}
-    {{- template "nodemill.secret" (dict "site" $ "name" $.registrySecret "component" "containerd-auth" "files" $files) }}
+    {{- template "nodemill.secret" (dict "release" $ "name" $.registrySecret "component" "containerd-auth" "files" $files) }}
   {{- end }}
 {{- end }}
 
 {{- define "nodemill.secret" }}
-  {{- $site := .site }}
+  {{- $release := .release }}
   {{- $data := dict }}
   {{- range $key, $text := .files }}
     {{- if $text }}
@@ -27,11 +27,11 @@
     {{- end }}
   {{- end }}
   {{- $labels := dict
-    (print $site.prefix "/cluster") $site.cluster
-    (print $site.prefix "/component") .component
-    "virt.dev/release" $site.release
+    (print $release.prefix "/cluster") $release.cluster
+    (print $release.prefix "/component") .component
+    "virt.dev/release" $release.name
   }}
-  {{- $metadata := dict "name" .name "namespace" $site.namespace "labels" $labels "annotations" $site.tables.keptAnnotations }}
+  {{- $metadata := dict "name" .name "namespace" $release.namespace "labels" $labels "annotations" $release.tables.keptAnnotations }}
   {{- $secret := dict "apiVersion" "v1" "kind" "Secret" "metadata" $metadata "type" "Opaque" "data" $data }}
-  {{- template "nodemill.write" (list $site $secret) }}
+  {{- template "nodemill.write" (list $release $secret) }}
 {{- end }}

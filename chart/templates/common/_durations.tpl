@@ -1,4 +1,4 @@
-{{/* Prints a duration's seconds. Shifting the epoch is the one way for a chart to parse a duration. */}}
+{{/* Prints a duration in seconds. Helm has no function that parses one, so this adds it to the Unix epoch. */}}
 {{- define "nodemill.seconds" }}
   {{- toDate "2006Z07" "1970Z" | mustDateModify (include "nodemill.text" .) | unixEpoch }}
 {{- end }}

@@ -1,15 +1,15 @@
 {{/*
-Takes a group, the name of a template that sets the group's field of that name, and all that this template reads.
-Runs it once for all groups with the same input, which is most of them.
+Takes a group, a name, and inputs. Runs the template of that name, which sets the group's field of the same name.
+The result is reused for all groups with equal inputs, so the inputs must include every group value that it reads.
 */}}
 {{- define "nodemill.shared" }}
   {{- $group := index . 0 }}
   {{- $name := index . 1 }}
   {{- $key := toJson (slice . 1) }}
-  {{- if hasKey $group.site.shared $key }}
-    {{- $_ := set $group $name (index $group.site.shared $key) }}
+  {{- if hasKey $group.release.shared $key }}
+    {{- $_ := set $group $name (index $group.release.shared $key) }}
   {{- else }}
     {{- include (print "nodemill." $name) $group }}
-    {{- $_ := set $group.site.shared $key (index $group $name) }}
+    {{- $_ := set $group.release.shared $key (index $group $name) }}
   {{- end }}
 {{- end }}

@@ -1,4 +1,4 @@
-{{/* Prints a scalar where text is expected. JSON spells a number the same from a file and from --set. */}}
+{{/* Prints a scalar as text. Numbers go through JSON, because Go would print 1000000 from a values file as 1e+06. */}}
 {{- define "nodemill.text" }}
   {{- if kindIs "string" . }}
     {{- . }}

@@ -17,7 +17,7 @@
   {{- end }}
 {{- end }}
 
-{{/* Removes .path from .tree, copying the maps below. An empty value asked for nothing, and does not count as found. */}}
+{{/* Removes .path from .tree, copying the maps below. An empty value is removed too, but is not added to .found. */}}
 {{- define "nodemill.strip" }}
   {{- $step := first .path }}
   {{- range $key, $value := eq $step "*" | ternary (omit .tree) (pick .tree $step) }}
@@ -34,7 +34,7 @@
   {{- end }}
 {{- end }}
 
-{{/* Takes a dict, a key and a value. */}}
+{{/* Takes a dict, a key and a value. Sets the key, or removes it if the value is empty. */}}
 {{- define "nodemill.setUnlessEmpty" }}
   {{- $_ := unset (index . 0) (index . 1) }}
   {{- with index . 2 }}

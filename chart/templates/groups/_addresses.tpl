@@ -8,27 +8,27 @@ holds, .holder names it in messages, and it has either .ipv4, its first address 
   {{- $ranges := list }}
   {{- $available := 0 }}
   {{- range .settings.staticIPs }}
-    {{- $range := dict "text" . "holder" (printf "'%s' of node group '%s'" . $.name) "site" $.site }}
+    {{- $range := dict "text" . "holder" (printf "'%s' of node group '%s'" . $.name) "release" $.release }}
     {{- template "nodemill.readRange" $range }}
     {{- if not $range.size }}
-      {{- printf $.site.messages.badAddress $.name . | fail }}
+      {{- printf $.release.messages.badAddress $.name . | fail }}
     {{- end }}
     {{- $ranges = append $ranges $range }}
     {{- $available = add $available $range.size }}
   {{- end }}
   {{- if and $ranges (lt $available .maximum) }}
     {{- $entries := join ", " .settings.staticIPs }}
-    {{- printf .site.messages.tooFewAddresses .name (toString .maximum) $entries (toString $available) | fail }}
+    {{- printf .release.messages.tooFewAddresses .name (toString .maximum) $entries (toString $available) | fail }}
   {{- end }}
   {{- $_ := set . "ranges" $ranges }}
 {{- end }}
 
-{{/* Sets the site's .reservations, which are reservedIPs in one spelling, and their .reserved ranges. */}}
+{{/* Sets the release's .reservations, which are the normalized reservedIPs, and their .reserved ranges. */}}
 {{- define "nodemill.readReservations" }}
   {{- $reservations := list }}
   {{- $ranges := list }}
   {{- range .settings.reservedIPs }}
-    {{- $range := dict "text" .ipAddress "holder" (printf "'%s' of reservedIPs" .ipAddress) "site" $ }}
+    {{- $range := dict "text" .ipAddress "holder" (printf "'%s' of reservedIPs" .ipAddress) "release" $ }}
     {{- template "nodemill.readRange" $range }}
     {{- if or (not $range.size) (contains "-" .ipAddress) }}
       {{- printf $.messages.badReservation .ipAddress | fail }}
@@ -43,12 +43,12 @@ holds, .holder names it in messages, and it has either .ipv4, its first address 
   {{- $_ := set (set . "reservations" $reservations) "reserved" $ranges }}
 {{- end }}
 
-{{/* Makes a range of the dict with this .text. It gets no .size if the text is no address or range. */}}
+{{/* Parses .text and adds the fields of a range to the same dict. Invalid text leaves .size unset or 0. */}}
 {{- define "nodemill.readRange" }}
   {{- $ends := splitList "-" .text }}
   {{- $numbers := list }}
   {{- range $ends }}
-    {{- if regexMatch $.site.tables.patterns.ipv4 (trimAll " " .) }}
+    {{- if regexMatch $.release.tables.patterns.ipv4 (trimAll " " .) }}
       {{- $number := 0 }}
       {{- range trimAll " " . | splitList "." }}
         {{- $number = add (mul $number 256) (atoi .) }}
@@ -86,7 +86,7 @@ holds, .holder names it in messages, and it has either .ipv4, its first address 
         {{- $spelled = print $halves._0 "::" $halves._1 }}
       {{- end }}
     {{- end }}
-    {{- /* Kubernetes refuses an IPv4 address in IPv6's clothes, which would also hide a duplicate. */}}
+    {{- /* Kubernetes refuses IPv4-mapped addresses such as ::ffff:a00:1. One could also hide a duplicate. */}}
     {{- if not (hasPrefix "00000000000000000000ffff" $digits) }}
       {{- $_ := set . "ipv6" (regexReplaceAll "([^:]):$" (regexReplaceAll "^:([^:])" $spelled "$1") "$1") }}
       {{- $_ := set (set (set . "first" (print "6" $digits)) "last" (print "6" $digits)) "size" 1 }}
@@ -104,14 +104,14 @@ holds, .holder names it in messages, and it has either .ipv4, its first address 
   {{- end }}
 {{- end }}
 
-{{/* Takes a group and a slot. Prints a locally administered MAC that the slot keeps for life. A stored format. */}}
+{{/* Takes a group and a slot. Prints the slot's locally administered MAC. Changing this formula replaces machines. */}}
 {{- define "nodemill.macAddress" }}
   {{- $group := index . 0 }}
-  {{- $digest := printf "%s/%s/%s/%d" $group.site.namespace $group.site.cluster $group.name (index . 1) | sha256sum }}
+  {{- $digest := printf "%s/%s/%s/%d" $group.release.namespace $group.release.cluster $group.name (index . 1) | sha256sum }}
   {{- "02" }}{{ range $start := untilStep 0 10 2 }}:{{ substr $start (add $start 2 | int) $digest }}{{ end }}
 {{- end }}
 
-{{/* Refuses an IP or MAC address that the site's groups and reservations give twice. */}}
+{{/* Refuses an IP or MAC address that the release's groups and reservations give twice. */}}
 {{- define "nodemill.checkAddresses" }}
   {{- $ranges := .reserved }}
   {{- $macs := dict }}

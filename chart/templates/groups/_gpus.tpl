@@ -4,8 +4,8 @@
   {{- $card := dict "pciSelector" ($gpus.pciSelector | default "" | lower) "mediatedType" $gpus.mediatedType }}
   {{- template "nodemill.compact" $card }}
   {{- if gt (len $card) 1 }}
-    {{- printf .site.messages.bothSet .name "gpus.pciSelector" "gpus.mediatedType" | fail }}
+    {{- printf .release.messages.bothSet .name "gpus.pciSelector" "gpus.mediatedType" | fail }}
   {{- end }}
   {{- $_ := set . "card" $card }}
-  {{- $_ := replace "/" "." $gpus.resourceName | trunc -63 | trimAll "-._" | set .syncedLabels .site.tables.gpuLabel }}
+  {{- $_ := replace "/" "." $gpus.resourceName | trunc -63 | trimAll "-._" | set .syncedLabels .release.tables.gpuLabel }}
 {{- end }}

@@ -1,9 +1,9 @@
-{{/* Sets the group's .imageName. Helm's own tpl would run any template, and the renderer could not follow. */}}
+{{/* Sets the group's .imageName. It avoids Helm's tpl, which accepts templates that the renderer cannot run. */}}
 {{- define "nodemill.imageName" }}
   {{- $template := include "nodemill.text" .settings.machineImage }}
-  {{- $literals := regexSplit .site.tables.image.action $template -1 }}
+  {{- $literals := regexSplit .release.tables.image.action $template -1 }}
   {{- $name := first $literals }}
-  {{- range $index, $action := regexFindAll .site.tables.image.action $template -1 }}
+  {{- range $index, $action := regexFindAll .release.tables.image.action $template -1 }}
     {{- $name = print $name (include "nodemill.imageAction" (list $ $action)) (index $literals (add1 $index)) }}
   {{- end }}
   {{- $_ := set . "imageName" $name }}
@@ -13,30 +13,30 @@
 {{- define "nodemill.imageAction" }}
   {{- $group := index . 0 }}
   {{- $action := index . 1 }}
-  {{- $site := $group.site }}
-  {{- $rules := $site.tables.image }}
+  {{- $release := $group.release }}
+  {{- $rules := $release.tables.image }}
   {{- if not (regexMatch $rules.grammar $action) }}
-    {{- printf $site.messages.imageSyntax $group.name $action | fail }}
+    {{- printf $release.messages.imageSyntax $group.name $action | fail }}
   {{- end }}
   {{- $tokens := regexFindAll $rules.token $action -1 }}
   {{- $source := first $tokens }}
   {{- $path := slice (splitList "." $source) 2 }}
   {{- if has (first $path) $rules.secretKeys }}
-    {{- printf $site.messages.imageSecret $group.name $source | fail }}
+    {{- printf $release.messages.imageSecret $group.name $source | fail }}
   {{- end }}
 
-  {{- $setting := dict "in" $site.settings "path" $path }}
+  {{- $setting := dict "in" $release.settings "path" $path }}
   {{- template "nodemill.lookup" $setting }}
   {{- $builtin := dict
-    ".Release.Name" $site.release
-    ".Release.Namespace" $site.namespace
+    ".Release.Name" $release.name
+    ".Release.Namespace" $release.namespace
     ".Values.kubernetesVersion" $group.version
   }}
   {{- $value := dig $source $setting.out $builtin }}
   {{- $text := include "nodemill.text" $value }}
   {{- $hasFallback := and (not $text) (has "default" $tokens) }}
   {{- if or (has (kindOf $value) (list "map" "slice")) (not (or $hasFallback (regexMatch $rules.plainText $text))) }}
-    {{- printf $site.messages.imageValue $group.name $source | fail }}
+    {{- printf $release.messages.imageValue $group.name $source | fail }}
   {{- end }}
 
   {{- $call := list }}

@@ -1,6 +1,6 @@
 {{/* Sets the group's .kubeletLabels and .syncedLabels, by how each label reaches the Node. */}}
 {{- define "nodemill.labels" }}
-  {{- $_ := set . "kubeletLabels" (dict (print .site.prefix "/node-group") .name) }}
+  {{- $_ := set . "kubeletLabels" (dict (print .release.prefix "/node-group") .name) }}
   {{- $_ := set . "syncedLabels" dict }}
   {{- if .settings.gpus.count }}
     {{- template "nodemill.gpuLabels" . }}
@@ -11,42 +11,42 @@
     {{- $_ := set (index $ $.labelRoute) $label (include "nodemill.text" $value) }}
   {{- end }}
   {{- range .settings.virtualizationRoles }}
-    {{- $_ := set $.syncedLabels (index $.site.tables.roleLabels .) "" }}
+    {{- $_ := set $.syncedLabels (index $.release.tables.roleLabels .) "" }}
   {{- end }}
 {{- end }}
 
 {{/* Sets the group's .labelRoute to the field that its .label belongs in. */}}
 {{- define "nodemill.labelRoute" }}
-  {{- $patterns := .site.tables.patterns }}
+  {{- $patterns := .release.tables.patterns }}
   {{- if regexMatch $patterns.syncedLabel .label }}
     {{- $_ := set . "labelRoute" "syncedLabels" }}
   {{- else if or (not (regexMatch $patterns.kubernetesLabel .label)) (regexMatch $patterns.kubeletLabel .label) }}
     {{- $_ := set . "labelRoute" "kubeletLabels" }}
   {{- else }}
-    {{- printf .site.messages.reservedLabel .name .label | fail }}
+    {{- printf .release.messages.reservedLabel .name .label | fail }}
   {{- end }}
 {{- end }}
 
 {{/* Takes a group, and the node-labels that it gives the kubelet as a flag. */}}
 {{- define "nodemill.checkFlagLabels" }}
   {{- $group := index . 0 }}
-  {{- $patterns := $group.site.tables.patterns }}
+  {{- $patterns := $group.release.tables.patterns }}
   {{- range splitList "," (index . 1) }}
     {{- $label := splitList "=" . | first | trimAll " " }}
     {{- if and (regexMatch $patterns.kubernetesLabel $label) (not (regexMatch $patterns.kubeletLabel $label)) }}
-      {{- printf $group.site.messages.reservedFlagLabel $group.name $label | fail }}
+      {{- printf $group.release.messages.reservedFlagLabel $group.name $label | fail }}
     {{- end }}
   {{- end }}
 {{- end }}
 
-{{/* Sets the group's .taints from both places that take them, in one order however they were listed. */}}
+{{/* Sets the group's .taints from nodeTaints and kubeadmConfigSpec. They are sorted, so reordering replaces no machine. */}}
 {{- define "nodemill.taints" }}
   {{- $registered := dig "joinConfiguration" "nodeRegistration" "taints" list .settings.kubeadmConfigSpec }}
   {{- $byIdentity := dict }}
   {{- range concat (.settings.nodeTaints | default list) $registered }}
     {{- $identity := print .key ":" .effect }}
     {{- if hasKey $byIdentity $identity }}
-      {{- printf $.site.messages.repeatedTaint $.name $identity | fail }}
+      {{- printf $.release.messages.repeatedTaint $.name $identity | fail }}
     {{- end }}
     {{- $taint := pick . "key" "effect" }}
     {{- with include "nodemill.text" .value }}
@@ -55,7 +55,7 @@
     {{- $_ := set $byIdentity $identity $taint }}
   {{- end }}
   {{- if and .settings.gpus.taint .settings.gpus.count }}
-    {{- /* Under the resource's name, for which Kubernetes can add the toleration to each pod that asks for it. */}}
+    {{- /* The key is the resource's name, so that Kubernetes can add the toleration to pods that request a GPU. */}}
     {{- $key := .settings.gpus.resourceName }}
     {{- $identity := print $key ":NoSchedule" }}
     {{- $_ := set $byIdentity $identity (dig $identity (dict "key" $key "value" "present" "effect" "NoSchedule") $byIdentity) }}
@@ -97,5 +97,5 @@
   {{- range .taints }}
     {{- $tolerations = append $tolerations (set (omit .) "operator" "Equal") }}
   {{- end }}
-  {{- $_ := set (set . "tolerations" $tolerations) "nodeSelector" (pick .kubeletLabels (print .site.prefix "/node-group")) }}
+  {{- $_ := set (set . "tolerations" $tolerations) "nodeSelector" (pick .kubeletLabels (print .release.prefix "/node-group")) }}
 {{- end }}

@@ -1,22 +1,22 @@
 {{/*
-Sets the group's .settings: its .overrides over those of the defaults that its driver has a use for.
-Sets .unusable to the keys of its own that the driver has no use for.
+Sets the group's .settings: its .overrides merged over the defaults. Defaults that its driver does not use are skipped.
+Sets .unusable to the group's own keys that its driver does not use.
 */}}
 {{- define "nodemill.settings" }}
-  {{- $site := .site }}
-  {{- $driver := coalesce .overrides.driver ($site.root.Values.nodeGroupDefaults).driver $site.defaults.nodeGroupDefaults.driver }}
+  {{- $release := .release }}
+  {{- $driver := coalesce .overrides.driver ($release.root.Values.nodeGroupDefaults).driver $release.defaults.nodeGroupDefaults.driver }}
   {{- template "nodemill.shared" (list (set . "driver" $driver) "driverDefaults" $driver) }}
   {{- $own := dict "in" .overrides "paths" .driverDefaults.unusablePaths }}
   {{- template "nodemill.withoutPaths" $own }}
-  {{- $merge := dict "base" .driverDefaults.settings "override" $own.out "tables" $site.tables }}
+  {{- $merge := dict "base" .driverDefaults.settings "override" $own.out "tables" $release.tables }}
   {{- template "nodemill.mergeGroup" $merge }}
   {{- $_ := set (set . "settings" $merge.out) "unusable" $own.found }}
 {{- end }}
 
 {{/* Sets the group's .driverDefaults: the .settings that its .driver starts from, and the .unusablePaths. */}}
 {{- define "nodemill.driverDefaults" }}
-  {{- $tables := .site.tables }}
-  {{- $values := .site.root.Values }}
+  {{- $tables := .release.tables }}
+  {{- $values := .release.root.Values }}
   {{- $paths := list }}
   {{- range $key, $drivers := $tables.usedBy }}
     {{- if not (has $.driver $drivers) }}
@@ -28,7 +28,7 @@ Sets .unusable to the keys of its own that the driver has no use for.
     {{- $_ := set $inherited . (index $values .) }}
   {{- end }}
 
-  {{- $ours := .site.defaults.nodeGroupDefaults }}
+  {{- $ours := .release.defaults.nodeGroupDefaults }}
   {{- if ne .driver "clusterapi" }}
     {{- $ours = set (omit $ours) "kubeadmConfigSpec" dict }}
   {{- end }}
@@ -43,7 +43,7 @@ Sets .unusable to the keys of its own that the driver has no use for.
   {{- $_ := set . "driverDefaults" (dict "settings" $settings "unusablePaths" $paths) }}
 {{- end }}
 
-{{/* Sets the site's .mentionedDrivers: each that the values name anywhere, as it may run a group that is gone. */}}
+{{/* Sets the release's .mentionedDrivers: all that the values name. An unused one may still run a removed group's machines. */}}
 {{- define "nodemill.mentionedDrivers" }}
   {{- $values := .root.Values }}
   {{- $default := ($values.nodeGroupDefaults).driver }}
@@ -64,13 +64,13 @@ Sets .unusable to the keys of its own that the driver has no use for.
 
 {{- define "nodemill.refuseUnusable" }}
   {{- if has "autoscale" .unusable }}
-    {{- printf .site.messages.autoscaledVNodes .name | fail }}
+    {{- printf .release.messages.autoscaledVNodes .name | fail }}
   {{- else if .unusable }}
-    {{- printf .site.messages.notForDriver .name (first .unusable) .driver | fail }}
+    {{- printf .release.messages.notForDriver .name (first .unusable) .driver | fail }}
   {{- end }}
 {{- end }}
 
-{{/* As nodemill.merge, but a level's choice of image, flavor or server group wins, however the inherited one is written. */}}
+{{/* As nodemill.merge, but a key also drops the inherited keys that it supersedes: machineImage drops machineImageId. */}}
 {{- define "nodemill.mergeGroup" }}
   {{- $superseded := list }}
   {{- range $key, $value := .override }}

@@ -3,9 +3,9 @@
   {{- $given := include "nodemill.text" .settings.kubernetesVersion }}
   {{- $_ := set . "version" (trimPrefix "v" $given) }}
   {{- if and (not $given) .needsVersion }}
-    {{- printf .site.messages.noVersion .name | fail }}
-  {{- else if and $given (not (regexMatch .site.tables.patterns.version .version)) }}
-    {{- printf .site.messages.partialVersion .name $given | fail }}
+    {{- printf .release.messages.noVersion .name | fail }}
+  {{- else if and $given (not (regexMatch .release.tables.patterns.version .version)) }}
+    {{- printf .release.messages.partialVersion .name $given | fail }}
   {{- end }}
 {{- end }}
 
@@ -15,21 +15,21 @@
   {{- if $settings.autoscale }}
     {{- range list "machineCountMin" "machineCountMax" }}
       {{- if not (hasKey $settings .) }}
-        {{- printf $.site.messages.noBound $.name . | fail }}
+        {{- printf $.release.messages.noBound $.name . | fail }}
       {{- end }}
     {{- end }}
     {{- $_ := set . "minimum" (int64 $settings.machineCountMin) }}
     {{- $_ := set . "maximum" (int64 $settings.machineCountMax) }}
     {{- if gt .minimum .maximum }}
-      {{- printf .site.messages.crossedBounds .name (toString .minimum) (toString .maximum) | fail }}
+      {{- printf .release.messages.crossedBounds .name (toString .minimum) (toString .maximum) | fail }}
     {{- end }}
   {{- else if hasKey $settings "machineCount" }}
     {{- $_ := set . "minimum" (int64 $settings.machineCount) }}
     {{- $_ := set . "maximum" .minimum }}
-  {{- else if and .hasVNodes (.site.root.Values.nodeGroupDefaults).autoscale }}
-    {{- printf .site.messages.autoscaledVNodes .name | fail }}
+  {{- else if and .hasVNodes (.release.root.Values.nodeGroupDefaults).autoscale }}
+    {{- printf .release.messages.autoscaledVNodes .name | fail }}
   {{- else }}
-    {{- printf .site.messages.noCount .name | fail }}
+    {{- printf .release.messages.noCount .name | fail }}
   {{- end }}
 {{- end }}
 
@@ -39,13 +39,13 @@
   {{- $noneUnavailable := or (not $budget.maxUnavailable) (deepEqual $budget.maxUnavailable "0%") }}
   {{- if and $noneUnavailable (eq $strategy.type "RollingUpdate") }}
     {{- if or (not $budget.maxSurge) (deepEqual $budget.maxSurge "0%") }}
-      {{- printf .site.messages.noBudget .name | fail }}
+      {{- printf .release.messages.noBudget .name | fail }}
     {{- end }}
   {{- end }}
   {{- if .settings.healthCheck.enabled }}
     {{- $startup := include "nodemill.seconds" .settings.healthCheck.spec.nodeStartupTimeout | atoi }}
     {{- if and $startup (lt $startup 30) }}
-      {{- printf .site.messages.shortStartup .name | fail }}
+      {{- printf .release.messages.shortStartup .name | fail }}
     {{- end }}
   {{- end }}
 {{- end }}

@@ -1,6 +1,6 @@
 {{/* Sets the group's .objectName, and the .templateStem to which its templates add their checksums. */}}
 {{- define "nodemill.groupNames" }}
-  {{- $fullName := print .site.cluster "-" .name }}
+  {{- $fullName := print .release.cluster "-" .name }}
   {{- $_ := set . "objectName" (or (.settings.pinnedNames).machineDeployment (include "nodemill.shorten" (list $fullName 63))) }}
   {{- $_ := set . "templateStem" (include "nodemill.shorten" (list $fullName 54)) }}
 {{- end }}
@@ -9,7 +9,7 @@
 {{- define "nodemill.vnodeName" }}
   {{- $group := index . 0 }}
   {{- $suffix := printf "-%d-%s" (index . 1) (trunc 8 (index . 2)) }}
-  {{- template "nodemill.shorten" (list (print $group.site.cluster "-" $group.name) (sub 63 (len $suffix))) }}
+  {{- template "nodemill.shorten" (list (print $group.release.cluster "-" $group.name) (sub 63 (len $suffix))) }}
   {{- $suffix }}
 {{- end }}
 
@@ -21,7 +21,7 @@
   {{- $_ := set $group (index . 1) (dict "name" $name "checksum" $checksum "content" (index . 2)) }}
 {{- end }}
 
-{{/* Takes a template and its pin. Makes it the one that exists already, for as long as that describes the same machines. */}}
+{{/* Takes a template and its pin. While their checksums match, the group uses the pinned name and renders no template. */}}
 {{- define "nodemill.pinned" }}
   {{- $ours := index . 0 }}
   {{- with index . 1 }}

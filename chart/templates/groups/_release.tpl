@@ -1,6 +1,6 @@
-{{/* Fills the site from .root: the cluster, its Secrets, and what every machine is set up with. */}}
-{{- define "nodemill.site" }}
-  {{- $release := .root.Release.Name }}
+{{/* Fills the release from .root, Helm's context: its settings, its Secrets, and the setup that all machines share. */}}
+{{- define "nodemill.release" }}
+  {{- $releaseName := .root.Release.Name }}
   {{- range $name := list "tables" "messages" }}
     {{- $_ := $.root.Files.Get (printf "files/%s.yaml" $name) | fromYaml | set $ $name }}
   {{- end }}
@@ -11,28 +11,28 @@
   {{- $merge := dict "base" .defaults "override" (omit .root.Values "nodeGroups" "nodeGroupDefaults") }}
   {{- template "nodemill.merge" $merge }}
   {{- $settings := $merge.out }}
-  {{- $_ := set $settings "clusterName" ($settings.clusterName | default $release) }}
+  {{- $_ := set $settings "clusterName" ($settings.clusterName | default $releaseName) }}
   {{- $_ := set . "settings" $settings }}
-  {{- $_ := set . "release" $release }}
+  {{- $_ := set . "name" $releaseName }}
   {{- $_ := set . "managesMachines" (ne $settings.side "workload") }}
   {{- $_ := set . "namespace" .root.Release.Namespace }}
   {{- $_ := set . "cluster" $settings.clusterName }}
   {{- $_ := set . "prefix" $settings.projectPrefix }}
 
-  {{- template "nodemill.checkSite" . }}
+  {{- template "nodemill.checkRelease" . }}
   {{- template "nodemill.credentials" . }}
   {{- template "nodemill.nodeSetupInputs" . }}
   {{- template "nodemill.readReservations" . }}
 {{- end }}
 
-{{- define "nodemill.checkSite" }}
+{{- define "nodemill.checkRelease" }}
   {{- $clusterKeys := list }}
   {{- range .tables.clusterLevelKeys }}
     {{- if hasKey $.settings . }}
       {{- $clusterKeys = append $clusterKeys . }}
     {{- end }}
   {{- end }}
-  {{- if and $clusterKeys (eq .cluster .release) }}
+  {{- if and $clusterKeys (eq .cluster .name) }}
     {{- join ", " $clusterKeys | printf .messages.clusterLevelKeys | fail }}
   {{- else if ne .settings.checksum.algorithm "sha256" }}
     {{- printf .messages.rendererOnlyChecksum .settings.checksum.algorithm | fail }}
@@ -48,7 +48,7 @@
 {{- end }}
 
 {{- define "nodemill.credentials" }}
-  {{- $ownSecret := include "nodemill.shorten" (list (print .release "-cloud-credentials") 63) }}
+  {{- $ownSecret := include "nodemill.shorten" (list (print .name "-cloud-credentials") 63) }}
   {{- $_ := set . "credentialsSecret" (.settings.cloudCredentialsSecretName | default $ownSecret) }}
   {{- if and .settings.clouds (not .settings.cloudCredentialsSecretName) }}
     {{- $name := include "nodemill.text" .settings.cloudName }}
@@ -61,7 +61,7 @@
   {{- $_ := set . "registrySecret" (.settings.registryAuthSecretName | default "") }}
   {{- if and .settings.registryAuth (not .registrySecret) }}
     {{- $_ := set . "registryLogins" .settings.registryAuth }}
-    {{- $_ := set . "registrySecret" (include "nodemill.shorten" (list (print .release "-containerd-auth") 63)) }}
+    {{- $_ := set . "registrySecret" (include "nodemill.shorten" (list (print .name "-containerd-auth") 63)) }}
   {{- end }}
 {{- end }}
 

@@ -1,12 +1,12 @@
-{{/* Sets .out to the site's .file of whole objects. The names that it lacks are checked, so they are safe in text. */}}
+{{/* Sets .out to the objects in .file, named for the .release. Helm checks release names, so they need no escaping. */}}
 {{- define "nodemill.bundle" }}
-  {{- $site := .site }}
-  {{- $text := print "files/" .file | $site.root.Files.Get | replace "%NAME%" (replace "." "-" $site.release | print "nodemill-") }}
-  {{- $_ := replace "%NAMESPACE%" $site.namespace $text | replace "%RELEASE%" $site.release | fromYaml | set . "out" }}
+  {{- $release := .release }}
+  {{- $text := print "files/" .file | $release.root.Files.Get | replace "%NAME%" (replace "." "-" $release.name | print "nodemill-") }}
+  {{- $_ := replace "%NAMESPACE%" $release.namespace $text | replace "%RELEASE%" $release.name | fromYaml | set . "out" }}
 {{- end }}
 
 {{- define "nodemill.kwokStages" }}
-  {{- $bundle := dict "site" . "file" "kwok.yaml" }}
+  {{- $bundle := dict "release" . "file" "kwok.yaml" }}
   {{- template "nodemill.bundle" $bundle }}
   {{- range $bundle.out.stages }}
     {{- template "nodemill.write" (list $ .) }}

@@ -1,4 +1,4 @@
-{{/* Prints YAML with a line of JSON for each entry: both engines write it to the byte, and it diffs well. */}}
+{{/* Prints cloud-config with one line of JSON for each entry. Both engines write the same bytes, and it diffs well. */}}
 {{- define "nodemill.userData" }}
   {{- $text := "#cloud-config\n" }}
   {{- range $key, $value := . }}
@@ -11,7 +11,7 @@
       {{- $text = print $text $key ": " (toRawJson $value) "\n" }}
     {{- end }}
   {{- end }}
-  {{- /* As under Cluster API, local_hostname and the like, in double braces, are for cloud-init to fill in. */}}
+  {{- /* This header makes cloud-init fill in variables such as local_hostname, as it does under Cluster API. */}}
   {{- if contains "{{" $text }}{{ "## template: jinja\n" }}{{ end }}
   {{- $text }}
 {{- end }}
@@ -28,7 +28,7 @@
   {{- end }}
 {{- end }}
 
-{{/* Takes a value and an indent. cloud-init expands a template before it parses the YAML, so one must not be escaped. */}}
+{{/* Takes a value and an indent. Jinja goes in a block, unescaped, because cloud-init expands it before parsing the YAML. */}}
 {{- define "nodemill.scalar" }}
   {{- $value := index . 0 }}
   {{- if and (kindIs "string" $value) (contains "{{" $value) (not (regexMatch "[\r\x1b\u2028\u2029]" $value)) }}

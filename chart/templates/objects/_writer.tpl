@@ -1,5 +1,5 @@
 {{/*
-Takes the site and an object, and prints the object as a YAML document. It is written as JSON, which is YAML too:
+Takes the release and an object, and prints the object as a YAML document. It is written as JSON, which is YAML too:
 - in a release too large for anyone to read, where toYaml would take most of the time;
 - if it has text that Helm would damage, which deletes "<no value>" from all output and trims each document.
 */}}

@@ -1,11 +1,11 @@
-{{/* Sets the site's .groups, by name: each enabled group with its keys merged, checked and hashed. */}}
+{{/* Sets the release's .groups, by name: each enabled group with its keys merged, checked and hashed. */}}
 {{- define "nodemill.groups" }}
   {{- $_ := set . "groups" dict }}
   {{- if .settings.enabled }}
     {{- template "nodemill.namedGroups" . }}
   {{- end }}
   {{- range $name, $overrides := .namedGroups }}
-    {{- $group := dict "name" $name "overrides" $overrides "site" $ }}
+    {{- $group := dict "name" $name "overrides" $overrides "release" $ }}
     {{- template "nodemill.settings" $group }}
     {{- if $group.settings.enabled }}
       {{- template "nodemill.refuseUnusable" $group }}
@@ -52,7 +52,7 @@
   {{- end }}
 {{- end }}
 
-{{/* Sets the site's .namedGroups from the list form or the map form. */}}
+{{/* Sets the release's .namedGroups from the list form or the map form. */}}
 {{- define "nodemill.namedGroups" }}
   {{- $named := dict }}
   {{- range $position, $overrides := .root.Values.nodeGroups }}

@@ -20,7 +20,7 @@
   {{- end }}
   {{- range $key, $value := $node }}
     {{- with include "nodemill.text" $value }}
-      {{- $_ := set $annotations (index $group.site.tables.capacityAnnotations $key) . }}
+      {{- $_ := set $annotations (index $group.release.tables.capacityAnnotations $key) . }}
     {{- end }}
   {{- end }}
 {{- end }}

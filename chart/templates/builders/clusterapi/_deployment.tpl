@@ -1,8 +1,8 @@
 {{/* Prints the group's MachineDeployment: what makes Cluster API run its machines. */}}
 {{- define "nodemill.machineDeployment" }}
-  {{- $site := .site }}
+  {{- $release := .release }}
   {{- $settings := .settings }}
-  {{- $versions := $site.settings.apiVersions }}
+  {{- $versions := $release.settings.apiVersions }}
   {{- $bootstrap := dict "kind" "KubeadmConfigTemplate" "name" .bootstrap.name }}
   {{- $infrastructure := dict "kind" "OpenStackMachineTemplate" "name" .machine.name }}
   {{- if eq $versions.clusterAPI "v1beta1" }}
@@ -16,7 +16,7 @@
   {{- $timeouts := pick $settings "nodeDrainTimeout" "nodeVolumeDetachTimeout" "nodeDeletionTimeout" }}
   {{- template "nodemill.shared" (list (set . "givenTimeouts" $timeouts) "timeouts" $timeouts) }}
   {{- $machine := omit .timeouts }}
-  {{- $_ := set $machine "clusterName" $site.cluster }}
+  {{- $_ := set $machine "clusterName" $release.cluster }}
   {{- $_ := set $machine "version" (print "v" .version) }}
   {{- $_ := set $machine "bootstrap" (dict "configRef" $bootstrap) }}
   {{- $_ := set $machine "infrastructureRef" $infrastructure }}
@@ -33,7 +33,7 @@
 
   {{- template "nodemill.shared" (list . "strategy" $settings.rolloutStrategy) }}
   {{- $spec := omit .strategy }}
-  {{- $_ := set $spec "clusterName" $site.cluster }}
+  {{- $_ := set $spec "clusterName" $release.cluster }}
   {{- $_ := set $spec "selector" (dict "matchLabels" .selectorLabels) }}
   {{- $_ := set $spec "template" (dict "metadata" (dict "labels" $labels) "spec" $machine) }}
   {{- if $settings.paused }}
@@ -42,7 +42,7 @@
 
   {{- $annotations := omit .protection }}
   {{- with $settings.pinnedNames }}
-    {{- /* Keeps them from being pruned, as undoing a change makes the group refer to one again. */}}
+    {{- /* Pinned templates must not be pruned: undoing a change makes the group use them again. */}}
     {{- with list (.machineTemplate).name (.bootstrapTemplate).name | compact }}
       {{- $_ := set $annotations "virt.dev/pinned-templates" (join "," .) }}
     {{- end }}
@@ -64,7 +64,7 @@
     {{- $_ := set $spelled $key (include "nodemill.spelled" $duration) }}
     {{- $_ := set $seconds (print $key "Seconds") (include "nodemill.seconds" $duration | atoi) }}
   {{- end }}
-  {{- $isV1beta1 := eq .site.settings.apiVersions.clusterAPI "v1beta1" }}
+  {{- $isV1beta1 := eq .release.settings.apiVersions.clusterAPI "v1beta1" }}
   {{- $_ := set . "timeouts" ($isV1beta1 | ternary $spelled (dict "deletion" $seconds)) }}
 {{- end }}
 
@@ -75,7 +75,7 @@
   {{- $budget := eq $given.type "OnDelete" | ternary dict (omit $given.rollingUpdate "deletePolicy") }}
   {{- $strategy := dict "type" $given.type "rollingUpdate" $budget }}
   {{- $fields := dict "rollout" (dict "strategy" $strategy) "deletion" (dict "order" $order) "remediation" $given.remediation }}
-  {{- if eq .site.settings.apiVersions.clusterAPI "v1beta1" }}
+  {{- if eq .release.settings.apiVersions.clusterAPI "v1beta1" }}
     {{- $_ := set $budget "deletePolicy" $order }}
     {{- $fields = dict "strategy" (set $strategy "remediation" $given.remediation) }}
   {{- end }}

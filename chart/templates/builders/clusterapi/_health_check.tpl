@@ -1,9 +1,9 @@
 {{/* Prints the group's MachineHealthCheck. It is not kept, or healthCheck.enabled: false would do nothing under Helm. */}}
 {{- define "nodemill.healthCheck" }}
   {{- template "nodemill.shared" (list . "healthChecks" .settings.healthCheck.spec) }}
-  {{- $spec := set (omit .healthChecks) "clusterName" .site.cluster }}
+  {{- $spec := set (omit .healthChecks) "clusterName" .release.cluster }}
   {{- $object := dict
-    "apiVersion" (print "cluster.x-k8s.io/" .site.settings.apiVersions.clusterAPI)
+    "apiVersion" (print "cluster.x-k8s.io/" .release.settings.apiVersions.clusterAPI)
     "kind" "MachineHealthCheck"
     "spec" (set $spec "selector" (dict "matchLabels" .selectorLabels))
   }}
@@ -12,7 +12,7 @@
 
 {{/* Sets the group's .healthChecks: the fields of a MachineHealthCheck's spec for its healthCheck.spec. */}}
 {{- define "nodemill.healthChecks" }}
-  {{- $isV1beta1 := eq .site.settings.apiVersions.clusterAPI "v1beta1" }}
+  {{- $isV1beta1 := eq .release.settings.apiVersions.clusterAPI "v1beta1" }}
   {{- $spec := omit .settings.healthCheck.spec }}
   {{- range $key := list "unhealthyConditions" "unhealthyMachineConditions" }}
     {{- $conditions := dict "in" (index $spec $key) "spelled" $isV1beta1 }}

@@ -1,6 +1,6 @@
 {{/* Prints the group's KubeadmConfigTemplate: its bootstrap inputs, written out in the chosen version. */}}
 {{- define "nodemill.bootstrapTemplate" }}
-  {{- $version := .site.settings.apiVersions.clusterAPI }}
+  {{- $version := .release.settings.apiVersions.clusterAPI }}
   {{- template "nodemill.kubeadmSpec" . }}
   {{- if eq $version "v1beta2" }}
     {{- template "nodemill.joinToV1beta2" .kubeadmSpec.joinConfiguration }}
@@ -15,8 +15,8 @@
 
 {{/* Sets the group's .kubeadmSpec: the user's spec with all that we add, in v1beta1 form. */}}
 {{- define "nodemill.kubeadmSpec" }}
-  {{- $site := .site }}
-  {{- $distro := index $site.generated.distros .inputs.osDistro }}
+  {{- $release := .release }}
+  {{- $distro := index $release.generated.distros .inputs.osDistro }}
   {{- $spec := omit .kubeadm.spec }}
   {{- $join := omit ($spec.joinConfiguration | default dict) }}
   {{- $registration := set (omit ($join.nodeRegistration | default dict)) "kubeletExtraArgs" .kubeletArgs }}
@@ -24,17 +24,17 @@
     {{- $_ := set $registration "taints" . }}
   {{- end }}
   {{- with $distro.nodeName }}
-    {{- $defaultName := $site.defaults.nodeGroupDefaults.kubeadmConfigSpec.joinConfiguration.nodeRegistration.name }}
+    {{- $defaultName := $release.defaults.nodeGroupDefaults.kubeadmConfigSpec.joinConfiguration.nodeRegistration.name }}
     {{- if deepEqual $registration.name $defaultName }}
       {{- $_ := set $registration "name" . }}
     {{- end }}
   {{- end }}
   {{- $_ := set $spec "joinConfiguration" (set $join "nodeRegistration" $registration) }}
 
-  {{- with concat $site.setup.files ($spec.files | default list) }}
+  {{- with concat $release.setup.files ($spec.files | default list) }}
     {{- $_ := set $spec "files" . }}
   {{- end }}
-  {{- with concat $site.setup.commands ($spec.preKubeadmCommands | default list) $distro.commands }}
+  {{- with concat $release.setup.commands ($spec.preKubeadmCommands | default list) $distro.commands }}
     {{- $_ := set $spec "preKubeadmCommands" . }}
   {{- end }}
   {{- with $keys := .inputs.sshAuthorizedKeys }}

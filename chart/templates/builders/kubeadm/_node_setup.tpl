@@ -1,4 +1,4 @@
-{{/* Sets the site's .setup: the .files and .commands for the release's CAs, mirrors, logins and packages. */}}
+{{/* Sets the release's .setup: the .files and .commands for the release's CAs, mirrors, logins and packages. */}}
 {{- define "nodemill.nodeSetup" }}
   {{- $generated := .generated }}
   {{- $inputs := .setupInputs }}

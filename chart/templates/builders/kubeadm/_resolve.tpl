@@ -4,7 +4,7 @@
   {{- template "nodemill.shared" (list . "kubeadm" $settings.kubeadmConfigSpec) }}
   {{- template "nodemill.taints" . }}
 
-  {{- $inputs := set (omit .site.setupInputs) "nodeLabels" .kubeletLabels }}
+  {{- $inputs := set (omit .release.setupInputs) "nodeLabels" .kubeletLabels }}
   {{- with .taints }}
     {{- $_ := set $inputs "nodeTaints" . }}
   {{- end }}
@@ -29,7 +29,7 @@
   {{- $_ := set . "inputs" $inputs }}
 {{- end }}
 
-{{/* Sets the group's .kubeadm: its kubeadmConfigSpec in one spelling as .spec, and without secrets as .public. */}}
+{{/* Sets the group's .kubeadm: its normalized kubeadmConfigSpec as .spec, and without secrets as .public. */}}
 {{- define "nodemill.kubeadm" }}
   {{- $given := deepCopy .settings.kubeadmConfigSpec }}
   {{- $registration := dig "joinConfiguration" "nodeRegistration" dict $given }}
@@ -42,14 +42,14 @@
   {{- if hasKey $discovery "timeout" }}
     {{- $_ := set $discovery "timeout" (include "nodemill.spelled" $discovery.timeout) }}
   {{- end }}
-  {{- if eq .site.settings.osDistro "flatcar" }}
+  {{- if eq .release.settings.osDistro "flatcar" }}
     {{- if deepEqual $given.format "cloud-config" }}
-      {{- printf .site.messages.needsIgnition .name "osDistro flatcar" | fail }}
+      {{- printf .release.messages.needsIgnition .name "osDistro flatcar" | fail }}
     {{- end }}
     {{- $_ := set $given "format" "ignition" }}
   {{- end }}
 
-  {{- $tidy := dict "in" $given "kubeletArgs" $kubeletArgs "implied" .site.tables.impliedFields }}
+  {{- $tidy := dict "in" $given "kubeletArgs" $kubeletArgs "implied" .release.tables.impliedFields }}
   {{- template "nodemill.tidyKubeadm" $tidy }}
   {{- $spec := $tidy.out }}
 
@@ -66,11 +66,11 @@
   {{- if $spec.format }}
     {{- template "nodemill.checkIgnition" . }}
   {{- else if $spec.ignition }}
-    {{- printf .site.messages.needsIgnition .name "kubeadmConfigSpec.ignition" | fail }}
+    {{- printf .release.messages.needsIgnition .name "kubeadmConfigSpec.ignition" | fail }}
   {{- end }}
 {{- end }}
 
-{{/* As nodemill.prune, and then adds .kubeletArgs as they are: there, an empty value means something. */}}
+{{/* As nodemill.prune, but .kubeletArgs are added unpruned, because a flag with an empty value still has an effect. */}}
 {{- define "nodemill.tidyKubeadm" }}
   {{- template "nodemill.prune" . }}
   {{- with .kubeletArgs }}
@@ -80,11 +80,11 @@
   {{- end }}
 {{- end }}
 
-{{/* Cluster API checks these only when it creates a machine, long after the merge. */}}
+{{/* Cluster API would check these only when it creates a machine, long after the change was deployed. */}}
 {{- define "nodemill.checkFilesAndUsers" }}
-  {{- $messages := .site.messages }}
+  {{- $messages := .release.messages }}
   {{- $taken := dict }}
-  {{- range concat .site.setup.files (.kubeadm.spec.files | default list) }}
+  {{- range concat .release.setup.files (.kubeadm.spec.files | default list) }}
     {{- if hasKey $taken .path }}
       {{- printf $messages.repeatedFile $.name .path | fail }}
     {{- else if and .content .contentFrom }}
@@ -101,11 +101,11 @@
 
 {{- define "nodemill.checkIgnition" }}
   {{- $spec := .kubeadm.spec }}
-  {{- $refusal := .site.messages.notWithIgnition }}
+  {{- $refusal := .release.messages.notWithIgnition }}
   {{- if $spec.bootCommands }}
     {{- printf $refusal .name "bootCommands" | fail }}
   {{- end }}
-  {{- range $rule := .site.tables.notWithIgnition }}
+  {{- range $rule := .release.tables.notWithIgnition }}
     {{- $entries := dict "in" $spec "path" $rule.list }}
     {{- template "nodemill.lookup" $entries }}
     {{- range $entry := $entries.out }}

@@ -1,6 +1,6 @@
 {{- define "nodemill.checkBootstrapVersion" }}
-  {{- if eq .site.settings.apiVersions.clusterAPI "v1beta2" }}
-    {{- $refusal := .site.messages.unconvertible }}
+  {{- if eq .release.settings.apiVersions.clusterAPI "v1beta2" }}
+    {{- $refusal := .release.messages.unconvertible }}
     {{- if .kubeadm.spec.useExperimentalRetryJoin }}
       {{- printf $refusal .name "useExperimentalRetryJoin" "Cluster API v1beta2" | fail }}
     {{- end }}

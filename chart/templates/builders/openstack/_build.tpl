@@ -1,6 +1,6 @@
 {{/* Prints the group's OpenStackMachineTemplate: its v1beta1 machine spec, written in the chosen version. */}}
 {{- define "nodemill.machineTemplate" }}
-  {{- $version := .site.settings.apiVersions.openstack }}
+  {{- $version := .release.settings.apiVersions.openstack }}
   {{- $call := dict "group" . "spec" .machineSpec }}
   {{- if eq $version "v1alpha6" }}
     {{- template "nodemill.machineToV1alpha6" $call }}
@@ -35,7 +35,7 @@
 {{/* Replaces .spec by its v1alpha6 form. */}}
 {{- define "nodemill.machineToV1alpha6" }}
   {{- $given := .spec }}
-  {{- $tables := .group.site.tables }}
+  {{- $tables := .group.release.tables }}
   {{- $rootVolume := dict
     "diskSize" ($given.rootVolume).sizeGiB
     "volumeType" ($given.rootVolume).type

@@ -12,7 +12,7 @@
 
 {{/* Turns the selector .in, of any spelling, into .out: {id} or {filter}, or empty if nothing is selected. */}}
 {{- define "nodemill.selector" }}
-  {{- $rules := .site.tables.selectors }}
+  {{- $rules := .release.tables.selectors }}
   {{- template "nodemill.selectorFields" (set . "fields" dict) }}
   {{- if .fields.id }}
     {{- $_ := set . "out" (pick .fields "id") }}
@@ -29,20 +29,20 @@
 {{- define "nodemill.selectorFields" }}
   {{- with $given := .in }}
     {{- range $name, $value := omit $given "filter" }}
-      {{- range $current, $older := $.site.tables.selectors.olderSpellings }}
+      {{- range $current, $older := $.release.tables.selectors.olderSpellings }}
         {{- $name = eq $name $older | ternary $current $name }}
       {{- end }}
       {{- $_ := set $.fields $name $value }}
     {{- end }}
-    {{- template "nodemill.selectorFields" (dict "in" $given.filter "fields" $.fields "site" $.site) }}
+    {{- template "nodemill.selectorFields" (dict "in" $given.filter "fields" $.fields "release" $.release) }}
   {{- end }}
 {{- end }}
 
-{{/* Takes the site, a dict and one of its fields, a set of selectors. Respells them as v1beta1 does, in one order. */}}
+{{/* Takes the release, a dict and one of its fields, a list of selectors. Converts them to v1beta1's form and sorts them. */}}
 {{- define "nodemill.selectors" }}
   {{- $byJson := dict }}
   {{- range index (index . 1) (index . 2) }}
-    {{- $selector := dict "in" . "site" (index $ 0) }}
+    {{- $selector := dict "in" . "release" (index $ 0) }}
     {{- template "nodemill.selector" $selector }}
     {{- $_ := set $byJson (toRawJson $selector.out) $selector.out }}
   {{- end }}
@@ -55,7 +55,7 @@
 
 {{/* Sets the group's .ports: .fromNetworks has those that machineNetworking.networks stands for, and .own the rest. */}}
 {{- define "nodemill.ports" }}
-  {{- $networking := dict "in" (.settings.machineNetworking | default dict) "implied" .site.tables.impliedFields }}
+  {{- $networking := dict "in" (.settings.machineNetworking | default dict) "implied" .release.tables.impliedFields }}
   {{- template "nodemill.prune" $networking }}
   {{- $fromNetworks := list }}
   {{- range $network := $networking.out.networks }}
@@ -75,22 +75,22 @@
   {{- $_ := set . "ports" (dict "fromNetworks" $fromNetworks "own" $own) }}
 {{- end }}
 
-{{/* Takes a group and a port. Respells the port as v1beta1 does. */}}
+{{/* Takes a group and a port. Converts the port to v1beta1's form, in place. */}}
 {{- define "nodemill.port" }}
   {{- $group := index . 0 }}
   {{- $port := index . 1 }}
-  {{- $network := dict "in" $port.network "site" $group.site }}
+  {{- $network := dict "in" $port.network "release" $group.release }}
   {{- template "nodemill.selector" $network }}
   {{- $_ := set $port "network" $network.out }}
   {{- range $address := $port.fixedIPs }}
-    {{- $subnet := dict "in" $address.subnet "site" $group.site }}
+    {{- $subnet := dict "in" $address.subnet "release" $group.release }}
     {{- template "nodemill.selector" $subnet }}
     {{- template "nodemill.compact" (set $address "subnet" $subnet.out) }}
   {{- end }}
-  {{- template "nodemill.selectors" (list $group.site $port "securityGroups") }}
+  {{- template "nodemill.selectors" (list $group.release $port "securityGroups") }}
   {{- template "nodemill.tagList" (list $port "tags") }}
   {{- if and $port.securityGroups $port.disablePortSecurity }}
-    {{- printf $group.site.messages.openPort $group.name | fail }}
+    {{- printf $group.release.messages.openPort $group.name | fail }}
   {{- end }}
   {{- template "nodemill.compact" $port }}
 {{- end }}

@@ -7,12 +7,12 @@
 
   {{- with include "nodemill.text" $settings.machineFlavor }}
     {{- if $spec.flavorID }}
-      {{- printf $.site.messages.bothSet $.name "machineFlavor" "machineSpec.flavorID" | fail }}
+      {{- printf $.release.messages.bothSet $.name "machineFlavor" "machineSpec.flavorID" | fail }}
     {{- end }}
     {{- $_ := set $spec "flavor" . }}
   {{- else }}
     {{- if not $spec.flavorID }}
-      {{- printf .site.messages.noFlavor .name | fail }}
+      {{- printf .release.messages.noFlavor .name | fail }}
     {{- end }}
   {{- end }}
   {{- template "nodemill.image" . }}
@@ -31,7 +31,7 @@
   {{- end }}
   {{- with include "nodemill.text" $settings.serverGroupId }}
     {{- if $spec.serverGroup }}
-      {{- printf $.site.messages.bothSet $.name "serverGroupId" "machineSpec.serverGroup" | fail }}
+      {{- printf $.release.messages.bothSet $.name "serverGroupId" "machineSpec.serverGroup" | fail }}
     {{- end }}
     {{- $_ := set $spec "serverGroup" (dict "id" .) }}
   {{- end }}
@@ -44,14 +44,14 @@
   {{- end }}
 {{- end }}
 
-{{/* Sets the group's .extraSpec: its machineSpec key in one spelling, with the credentials. */}}
+{{/* Sets the group's .extraSpec: its normalized machineSpec key, with the credentials. */}}
 {{- define "nodemill.extraSpec" }}
-  {{- $pruned := dict "in" (.settings.machineSpec | default dict) "implied" .site.tables.impliedFields }}
+  {{- $pruned := dict "in" (.settings.machineSpec | default dict) "implied" .release.tables.impliedFields }}
   {{- template "nodemill.prune" $pruned }}
   {{- $extra := $pruned.out }}
-  {{- $identity := merge ($extra.identityRef | default dict) (dict "name" .site.credentialsSecret "cloudName" "openstack") }}
+  {{- $identity := merge ($extra.identityRef | default dict) (dict "name" .release.credentialsSecret "cloudName" "openstack") }}
   {{- $_ := set $extra "identityRef" $identity }}
-  {{- template "nodemill.selectors" (list .site $extra "securityGroups") }}
+  {{- template "nodemill.selectors" (list .release $extra "securityGroups") }}
   {{- template "nodemill.tagList" (list $extra "tags") }}
   {{- with ($extra.image).filter }}
     {{- template "nodemill.tagList" (list . "tags") }}
@@ -75,13 +75,13 @@
   {{- end }}
   {{- $own := .machineSpec.image }}
   {{- if not (or $image $own) }}
-    {{- printf .site.messages.noImage .name | fail }}
+    {{- printf .release.messages.noImage .name | fail }}
   {{- else if not $own }}
     {{- $_ := set .machineSpec "image" $image }}
   {{- else if $image }}
-    {{- printf .site.messages.bothSet .name "machineImage or machineImageId" "machineSpec.image" | fail }}
+    {{- printf .release.messages.bothSet .name "machineImage or machineImageId" "machineSpec.image" | fail }}
   {{- else if gt (len $own) 1 }}
-    {{- printf .site.messages.bothSet .name "machineSpec.image.filter" "machineSpec.image.imageRef" | fail }}
+    {{- printf .release.messages.bothSet .name "machineSpec.image.filter" "machineSpec.image.imageRef" | fail }}
   {{- end }}
 {{- end }}
 
@@ -99,13 +99,13 @@
     {{- template "nodemill.volume" $volume }}
     {{- $storage := dict "type" ($given.type | default "Volume") }}
     {{- if not $given.size }}
-      {{- printf $.site.messages.noDiskSize $.name $name | fail }}
+      {{- printf $.release.messages.noDiskSize $.name $name | fail }}
     {{- else if and (eq $name "root") $spec.rootVolume }}
-      {{- printf $.site.messages.rootDevice $.name | fail }}
+      {{- printf $.release.messages.rootDevice $.name | fail }}
     {{- else if eq $storage.type "Volume" }}
       {{- $_ := set $storage "volume" $volume.out }}
     {{- else if or $volume.out.type $volume.out.availabilityZone.name $given.retain }}
-      {{- printf $.site.messages.localVolume $.name $name | fail }}
+      {{- printf $.release.messages.localVolume $.name $name | fail }}
     {{- end }}
     {{- $device := dict "name" $name "sizeGiB" $given.size "storage" $storage }}
     {{- if $given.retain }}

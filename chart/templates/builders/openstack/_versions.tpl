@@ -1,9 +1,9 @@
 {{/* These refuse what the chosen API versions cannot express, so that no conversion drops a field. */}}
 {{- define "nodemill.checkMachineVersion" }}
-  {{- $version := .site.settings.apiVersions.openstack }}
-  {{- $refusal := .site.messages.unconvertible }}
+  {{- $version := .release.settings.apiVersions.openstack }}
+  {{- $refusal := .release.messages.unconvertible }}
   {{- if eq $version "v1alpha6" }}
-    {{- range $key, $path := .site.tables.missingInV1alpha6 }}
+    {{- range $key, $path := .release.tables.missingInV1alpha6 }}
       {{- $field := dict "in" $.machineSpec "path" $path }}
       {{- template "nodemill.lookup" $field }}
       {{- if $field.out }}

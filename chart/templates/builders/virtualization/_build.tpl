@@ -3,7 +3,7 @@
   {{- $metadata := dict
     "name" "kubevirt-hyperconverged"
     "namespace" .settings.virtualization.namespace
-    "labels" (dict "virt.dev/release" .release "virt.dev/namespace" .namespace)
+    "labels" (dict "virt.dev/release" .name "virt.dev/namespace" .namespace)
     "annotations" .tables.keptAnnotations
   }}
   {{- $object := dict "apiVersion" "hco.kubevirt.io/v1beta1" "kind" "HyperConverged" "metadata" $metadata "spec" .hyperConverged }}

@@ -1,4 +1,4 @@
-{{/* Fills the site's .jobTypes: each one's pod, where that may run, and the .most that it may ask for. */}}
+{{/* Fills the release's .jobTypes. Each has its pod's settings and placement, and the .most resources that a job may request. */}}
 {{- define "nodemill.jobTypes" }}
   {{- range $name, $given := (.settings.gpuJobs).types }}
     {{- $group := index $.groups .nodeGroup }}

@@ -1,4 +1,4 @@
-{{/* If it is enabled, sets the site's .hyperConverged: the spec that the user gave, and what follows from the groups. */}}
+{{/* If it is enabled, sets the release's .hyperConverged: the spec that the user gave, and what follows from the groups. */}}
 {{- define "nodemill.hyperConvergedSpec" }}
   {{- if .settings.virtualization.enabled }}
     {{- $spec := deepCopy (.settings.virtualization.spec | default dict) }}
@@ -24,7 +24,7 @@
   {{- end }}
 {{- end }}
 
-{{/* The rules of HCO's own webhook. */}}
+{{/* Refuses the certificate durations that HCO's webhook would refuse. */}}
 {{- define "nodemill.checkCertificates" }}
   {{- $merge := dict "base" .tables.hcoCertificates "override" .hyperConverged.certConfig }}
   {{- template "nodemill.merge" $merge }}
@@ -43,14 +43,14 @@
   {{- end }}
 {{- end }}
 
-{{/* Takes a group and a role. It selects by a label of all the role's groups, so adding one leaves the selector as it is. */}}
+{{/* Takes a group and a role. All groups of a role share one label, so adding a group does not change the selector. */}}
 {{- define "nodemill.placement" }}
   {{- $group := index . 0 }}
   {{- $role := index . 1 }}
-  {{- $spec := $group.site.hyperConverged }}
+  {{- $spec := $group.release.hyperConverged }}
   {{- $placement := dig $role "nodePlacement" dict $spec }}
   {{- $_ := set $spec $role (dict "nodePlacement" $placement) }}
-  {{- $_ := set $placement "nodeSelector" (set ($placement.nodeSelector | default dict) (index $group.site.tables.roleLabels $role) "") }}
+  {{- $_ := set $placement "nodeSelector" (set ($placement.nodeSelector | default dict) (index $group.release.tables.roleLabels $role) "") }}
   {{- range $group.tolerations }}
     {{- if not (has . ($placement.tolerations | default list)) }}
       {{- $_ := set $placement "tolerations" (append ($placement.tolerations | default list) .) }}
@@ -58,17 +58,17 @@
   {{- end }}
 {{- end }}
 
-{{/* This and the next take the site, and the groups that offer their GPUs to VMs. */}}
+{{/* This and the next take the release, and the groups that offer their GPUs to VMs. */}}
 {{- define "nodemill.permittedDevices" }}
-  {{- $site := index . 0 }}
+  {{- $release := index . 0 }}
   {{- $permitted := dict }}
   {{- range $kind, $field := dict "mediatedDevices" "mdevNameSelector" "pciHostDevices" "pciDeviceSelector" }}
     {{- $isPci := eq $kind "pciHostDevices" }}
     {{- $entries := dict }}
-    {{- range dig "permittedHostDevices" $kind list $site.hyperConverged }}
+    {{- range dig "permittedHostDevices" $kind list $release.hyperConverged }}
       {{- $selector := $isPci | ternary (index . $field | lower) (index . $field) }}
       {{- if hasKey $entries $selector }}
-        {{- printf $site.messages.repeatedHostDevice $selector | fail }}
+        {{- printf $release.messages.repeatedHostDevice $selector | fail }}
       {{- end }}
       {{- $_ := set $entries $selector . }}
     {{- end }}
@@ -77,7 +77,7 @@
       {{- with $isPci | ternary .card.pciSelector (and .card.mediatedType (or $gpus.mediatedName .card.mediatedType)) }}
         {{- $entry := dig . (dict $field . "resourceName" $gpus.resourceName) $entries }}
         {{- if ne $entry.resourceName $gpus.resourceName }}
-          {{- printf $site.messages.twoResourceNames . $entry.resourceName $gpus.resourceName | fail }}
+          {{- printf $release.messages.twoResourceNames . $entry.resourceName $gpus.resourceName | fail }}
         {{- end }}
         {{- $_ := set $entries . $entry }}
       {{- end }}
@@ -86,19 +86,19 @@
       {{- $_ := set $permitted $kind (append (index $permitted $kind | default list) .) }}
     {{- end }}
   {{- end }}
-  {{- template "nodemill.setUnlessEmpty" (list $site.hyperConverged "permittedHostDevices" $permitted) }}
+  {{- template "nodemill.setUnlessEmpty" (list $release.hyperConverged "permittedHostDevices" $permitted) }}
 {{- end }}
 
-{{/* Current releases want the general types filled too. A Node gets only those that its cards have. */}}
+{{/* Current HCO versions need the cluster-wide list of types too. A Node gets only the types that its cards support. */}}
 {{- define "nodemill.mediatedDevices" }}
-  {{- $site := index . 0 }}
-  {{- $field := $site.settings.virtualization.mediatedTypesField }}
-  {{- $given := $site.hyperConverged.mediatedDevicesConfiguration | default dict }}
+  {{- $release := index . 0 }}
+  {{- $field := $release.settings.virtualization.mediatedTypesField }}
+  {{- $given := $release.hyperConverged.mediatedDevicesConfiguration | default dict }}
   {{- $perNode := list }}
   {{- range $given.nodeMediatedDeviceTypes }}
     {{- $types := concat (.mediatedDeviceTypes | default list) (.mediatedDevicesTypes | default list) | uniq }}
     {{- if not $types }}
-      {{- fail $site.messages.noMediatedTypes }}
+      {{- fail $release.messages.noMediatedTypes }}
     {{- end }}
     {{- $perNode = append $perNode (dict "nodeSelector" .nodeSelector $field $types) }}
   {{- end }}
@@ -113,5 +113,5 @@
   {{- end }}
   {{- $configuration := dict $field (uniq $general) "nodeMediatedDeviceTypes" $perNode }}
   {{- template "nodemill.compact" $configuration }}
-  {{- template "nodemill.setUnlessEmpty" (list $site.hyperConverged "mediatedDevicesConfiguration" $configuration) }}
+  {{- template "nodemill.setUnlessEmpty" (list $release.hyperConverged "mediatedDevicesConfiguration" $configuration) }}
 {{- end }}

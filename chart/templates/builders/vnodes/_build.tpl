@@ -68,12 +68,12 @@
 {{- end }}
 
 {{/*
-Prints the site's allocation for reservedIPs, even when empty: Helm would delete it only after creating the VNode that
+Prints the release's allocation for reservedIPs, even when empty: Helm would delete it only after creating the VNode that
 takes its last address. No group's name has a dot, so no group can take this one.
 */}}
 {{- define "nodemill.reservedAllocation" }}
-  {{- $labels := dict (print .prefix "/cluster") .cluster "virt.dev/release" .release }}
-  {{- $metadata := dict "name" (print .release ".reserved") "namespace" .namespace "labels" $labels }}
+  {{- $labels := dict (print .prefix "/cluster") .cluster "virt.dev/release" .name }}
+  {{- $metadata := dict "name" (print .name ".reserved") "namespace" .namespace "labels" $labels }}
   {{- $object := dict "apiVersion" "virt.dev/v1alpha1" "kind" "StaticIPAllocation" "allocations" .reservations }}
   {{- template "nodemill.write" (list . (set $object "metadata" $metadata)) }}
 {{- end }}

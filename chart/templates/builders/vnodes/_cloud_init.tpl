@@ -11,7 +11,7 @@
 
 {{/* Sets the group's .cloudConfig. */}}
 {{- define "nodemill.cloudConfig" }}
-  {{- $site := .site }}
+  {{- $release := .release }}
   {{- $given := .kubeadm.spec }}
   {{- $respelled := dict "users" $given.users "filesystems" ($given.diskSetup).filesystems "partitions" ($given.diskSetup).partitions }}
   {{- range $kind, $entries := $respelled }}
@@ -19,7 +19,7 @@
     {{- range $entries }}
       {{- $entry := dict }}
       {{- range $field, $value := . }}
-        {{- $_ := set $entry (dig $field $field $site.tables.cloudInitNames) $value }}
+        {{- $_ := set $entry (dig $field $field $release.tables.cloudInitNames) $value }}
       {{- end }}
       {{- $converted = append $converted $entry }}
     {{- end }}
@@ -32,26 +32,26 @@
 
   {{- $join := list }}
   {{- if .inputs.join }}
-    {{- $join = list ($given.verbosity | empty | ternary "" (print " --v=" (int64 $given.verbosity)) | print $site.generated.join) }}
+    {{- $join = list ($given.verbosity | empty | ternary "" (print " --v=" (int64 $given.verbosity)) | print $release.generated.join) }}
   {{- end }}
   {{- $flags := print "--node-labels=" (include "nodemill.joinedLabels" .kubeletLabels) }}
   {{- with .taints }}
     {{- $flags = print $flags " --register-with-taints=" (include "nodemill.joinedTaints" .) }}
   {{- end }}
-  {{- $flagsFile := set (omit $site.generated.file) "path" $site.generated.kubeletFlags.path }}
-  {{- $_ := set $flagsFile "content" (printf $site.generated.kubeletFlags.content $flags) }}
+  {{- $flagsFile := set (omit $release.generated.file) "path" $release.generated.kubeletFlags.path }}
+  {{- $_ := set $flagsFile "content" (printf $release.generated.kubeletFlags.content $flags) }}
 
-  {{- /* A list of users replaces the image's own, who has the SSH keys, unless it names "default". */}}
+  {{- /* cloud-init drops the image's own user, who gets the SSH keys, unless the list includes "default". */}}
   {{- $config := dict
     "bootcmd" $given.bootCommands
     "disk_setup" $partitions
     "fs_setup" $respelled.filesystems
     "mounts" $given.mounts
     "ntp" $given.ntp
-    "runcmd" (concat $site.setup.commands ($given.preKubeadmCommands | default list) $join ($given.postKubeadmCommands | default list))
+    "runcmd" (concat $release.setup.commands ($given.preKubeadmCommands | default list) $join ($given.postKubeadmCommands | default list))
     "ssh_authorized_keys" .inputs.sshAuthorizedKeys
     "users" (and $respelled.users (prepend $respelled.users "default"))
-    "write_files" (concat $site.setup.files (list $flagsFile) ($given.files | default list))
+    "write_files" (concat $release.setup.files (list $flagsFile) ($given.files | default list))
   }}
   {{- template "nodemill.compact" $config }}
   {{- $_ := set . "cloudConfig" $config }}

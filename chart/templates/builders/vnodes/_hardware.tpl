@@ -4,7 +4,7 @@
     {{- $seen := dict }}
     {{- range $devices }}
       {{- if hasKey $seen .name }}
-        {{- printf $.site.messages.repeatedDevice $.name $kind .name | fail }}
+        {{- printf $.release.messages.repeatedDevice $.name $kind .name | fail }}
       {{- end }}
       {{- $_ := set $seen .name true }}
     {{- end }}
@@ -18,29 +18,29 @@
   {{- template "nodemill.hostDevices" . }}
 {{- end }}
 
-{{/* The group's memory, in one spelling for each amount, so that 8192Mi and 8Gi are one machine. */}}
+{{/* Adds the group's memory. The amount is normalized, so that changing 8192Mi to 8Gi replaces no machine. */}}
 {{- define "nodemill.memory" }}
   {{- $quantity := .settings.memory.guest }}
   {{- $amount := trimAll "MGTi" $quantity }}
-  {{- $unit := index .site.tables.quantityUnits (trimPrefix $amount $quantity) }}
+  {{- $unit := index .release.tables.quantityUnits (trimPrefix $amount $quantity) }}
   {{- $hundredthsPerMiB := 104857600 }}
   {{- $mebibytes := div (mul (mulf $amount 100) $unit | add $hundredthsPerMiB -1) $hundredthsPerMiB }}
   {{- $memory := dict "guest" (mod $mebibytes 1024 | empty | ternary (print (div $mebibytes 1024) "Gi") (print $mebibytes "Mi")) }}
   {{- with (.settings.memory.hugepages).pageSize }}
-    {{- if mod $mebibytes (index $.site.tables.vnodes.pageMebibytes .) }}
-      {{- printf $.site.messages.oddHugePages $.name $memory.guest . | fail }}
+    {{- if mod $mebibytes (index $.release.tables.vnodes.pageMebibytes .) }}
+      {{- printf $.release.messages.oddHugePages $.name $memory.guest . | fail }}
     {{- end }}
     {{- $_ := set $memory "hugepages" (dict "pageSize" .) }}
   {{- end }}
   {{- $_ := set .template "memory" $memory }}
 {{- end }}
 
-{{/* The GPUs, then the others. */}}
+{{/* Adds the devices to pass through: the GPUs first, then devices.hostDevices. */}}
 {{- define "nodemill.hostDevices" }}
   {{- $devices := list }}
   {{- if and .settings.gpus.count (eq .driver "libvirt") }}
     {{- if not .card }}
-      {{- printf .site.messages.noGpuSelector .name | fail }}
+      {{- printf .release.messages.noGpuSelector .name | fail }}
     {{- end }}
     {{- $devices = list (set (omit .card) "count" .settings.gpus.count) }}
   {{- end }}
@@ -49,13 +49,13 @@
   {{- end }}
   {{- range $devices }}
     {{- $_ := set $.template.devices "hostDevices" $devices }}
-    {{- $_ := set $.site.hostDevices (or .pciSelector .mediatedType) true }}
+    {{- $_ := set $.release.hostDevices (or .pciSelector .mediatedType) true }}
   {{- end }}
 {{- end }}
 
-{{/* The root disk, then the others by name. */}}
+{{/* Adds the disks: the root disk first, then the others sorted by name. */}}
 {{- define "nodemill.domainDisks" }}
-  {{- $defaults := .site.tables.vnodes }}
+  {{- $defaults := .release.tables.vnodes }}
   {{- $blockDevices := .settings.additionalBlockDevices | default dict }}
   {{- $root := $defaults.rootDisk.name }}
   {{- $sizes := dict }}
@@ -70,9 +70,9 @@
   {{- end }}
   {{- range $name, $given := $blockDevices }}
     {{- if not .size }}
-      {{- printf $.site.messages.noDiskSize $.name $name | fail }}
+      {{- printf $.release.messages.noDiskSize $.name $name | fail }}
     {{- else if eq $name $root }}
-      {{- printf $.site.messages.rootDevice $.name | fail }}
+      {{- printf $.release.messages.rootDevice $.name | fail }}
     {{- end }}
     {{- $_ := set $sizes $name .size }}
   {{- end }}
@@ -98,9 +98,9 @@
   {{- range .settings.devices.interfaces }}
     {{- $isBridged := kindIs "map" .bridge }}
     {{- if and $isBridged (kindIs "map" .masquerade) }}
-      {{- printf $.site.messages.bothSet $.name "masquerade" "bridge" | fail }}
+      {{- printf $.release.messages.bothSet $.name "masquerade" "bridge" | fail }}
     {{- end }}
-    {{- $interface := dict "name" .name "model" (.model | default $.site.tables.vnodes.model) "network" .network }}
+    {{- $interface := dict "name" .name "model" (.model | default $.release.tables.vnodes.model) "network" .network }}
     {{- template "nodemill.compact" $interface }}
     {{- $interfaces = append $interfaces (set $interface ($isBridged | ternary "bridge" "masquerade") dict) }}
   {{- end }}

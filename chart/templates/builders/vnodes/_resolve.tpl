@@ -1,4 +1,4 @@
-{{/* Sets the site's .hasVNodes and .vnodeCount. Checked before any slot is made, as each costs time and memory. */}}
+{{/* Sets the release's .hasVNodes and .vnodeCount. Checked before any slot is made, as each costs time and memory. */}}
 {{- define "nodemill.checkVNodeLimits" }}
   {{- $limits := .tables.vnodes }}
   {{- $total := 0 }}
@@ -19,7 +19,7 @@
 
 {{/* Resolves a group that nodemill runs itself: the .template that its VNodes share, and its .slots. */}}
 {{- define "nodemill.resolveVNodes" }}
-  {{- $joins := .site.settings.join.enabled }}
+  {{- $joins := .release.settings.join.enabled }}
   {{- $needsVersion := or $joins (include "nodemill.text" .settings.machineImage | contains ".Values.kubernetesVersion") }}
   {{- template "nodemill.shared" (list (set . "needsVersion" $needsVersion) "version" .settings.kubernetesVersion $needsVersion) }}
   {{- template "nodemill.size" . }}
@@ -29,7 +29,7 @@
   {{- template "nodemill.template" (list . "bootstrap" .inputs .inputs) }}
 
   {{- $_ := set . "template" (dict "driver" .driver "cloudInit" (dict "configMap" .bootstrap.name)) }}
-  {{- /* A plain machine is the same whatever the version says. */}}
+  {{- /* A machine that joins no cluster does not depend on the version, so an upgrade must not replace it. */}}
   {{- if and .version (or $joins (eq .driver "kwok")) }}
     {{- $_ := set .template "kubernetesVersion" .version }}
   {{- end }}
@@ -54,12 +54,12 @@
   {{- template "nodemill.slots" . }}
 {{- end }}
 
-{{/* Sets the group's .slots. Each has its .number, .name, .checksum and .spec, and what is its .own in that spec. */}}
+{{/* Sets the group's .slots. Each has a .number, .name, .checksum and .spec. Its .own holds its host and addresses. */}}
 {{- define "nodemill.slots" }}
   {{- $hosts := .settings.hosts }}
   {{- range $hosts }}
-    {{- if not (hasKey ($.site.settings.drivers.libvirt.hosts | default dict) .) }}
-      {{- printf $.site.messages.unknownHost $.name . | fail }}
+    {{- if not (hasKey ($.release.settings.drivers.libvirt.hosts | default dict) .) }}
+      {{- printf $.release.messages.unknownHost $.name . | fail }}
     {{- end }}
   {{- end }}
   {{- $slots := list }}
@@ -93,23 +93,23 @@
   {{- $_ := set . "slots" $slots }}
 {{- end }}
 
-{{/* An inherited surge is skipped; the group's own is an error. */}}
+{{/* A group that is replaced in place cannot surge. An inherited maxSurge is ignored, and the group's own is refused. */}}
 {{- define "nodemill.checkInPlace" }}
   {{- $budget := .settings.rolloutStrategy.rollingUpdate }}
   {{- $none := list "0" "0%" }}
   {{- $surges := and (eq .settings.rolloutStrategy.type "RollingUpdate") (not (has (include "nodemill.text" $budget.maxSurge) $none)) }}
   {{- $isOwn := ((.overrides.rolloutStrategy).rollingUpdate).maxSurge }}
   {{- if and $surges (or $isOwn (has (include "nodemill.text" $budget.maxUnavailable) $none)) }}
-    {{- printf .site.messages.staticSurge .name | fail }}
+    {{- printf .release.messages.staticSurge .name | fail }}
   {{- else if and .ranges .settings.devices (not .settings.devices.interfaces) }}
-    {{- printf .site.messages.noInterface .name | fail }}
+    {{- printf .release.messages.noInterface .name | fail }}
   {{- end }}
 {{- end }}
 
 {{/* Sets the group's .inputs. */}}
 {{- define "nodemill.cloudInitInputs" }}
-  {{- $messages := .site.messages }}
-  {{- if eq .site.settings.osDistro "flatcar" }}
+  {{- $messages := .release.messages }}
+  {{- if eq .release.settings.osDistro "flatcar" }}
     {{- printf $messages.needsCloudInit .name | fail }}
   {{- end }}
   {{- template "nodemill.bootstrapInputs" . }}
@@ -121,11 +121,11 @@
   {{- range .kubeadm.spec.files }}
     {{- if .contentFormat }}
       {{- printf $messages.notForDriver $.name "contentFormat" $.driver | fail }}
-    {{- else if eq .path $.site.generated.kubeletFlags.path }}
+    {{- else if eq .path $.release.generated.kubeletFlags.path }}
       {{- printf $messages.kubeletFlagsFile $.name .path | fail }}
     {{- end }}
   {{- end }}
-  {{- if .site.settings.join.enabled }}
+  {{- if .release.settings.join.enabled }}
     {{- $_ := set .inputs "join" true }}
   {{- else }}
     {{- template "nodemill.compact" (set .inputs "kubeadmConfigSpec" (omit .kubeadm.spec "joinConfiguration" "verbosity")) }}
@@ -138,7 +138,7 @@
   {{- range .machineSpec.ports }}
     {{- range append (.fixedIPs | default list) . }}
       {{- if or .ipAddress .macAddress }}
-        {{- printf $.site.messages.portAddress $.name | fail }}
+        {{- printf $.release.messages.portAddress $.name | fail }}
       {{- end }}
     {{- end }}
   {{- end }}
@@ -153,11 +153,11 @@
 {{- define "nodemill.domain" }}
   {{- template "nodemill.shared" (list . "imageName" .settings.machineImage .version) }}
   {{- if and (contains "/" .imageName) (eq .driver "libvirt") }}
-    {{- printf .site.messages.imagePath .name | fail }}
+    {{- printf .release.messages.imagePath .name | fail }}
   {{- else if .imageName }}
     {{- $_ := set .template "image" (dict "name" .imageName) }}
   {{- else if eq .driver "libvirt" }}
-    {{- printf .site.messages.noImageName .name | fail }}
+    {{- printf .release.messages.noImageName .name | fail }}
   {{- end }}
   {{- template "nodemill.hardware" . }}
 {{- end }}
@@ -165,7 +165,7 @@
 {{- define "nodemill.simulatedNode" }}
   {{- $capacity := dict }}
   {{- range $key, $value := .settings.capacity }}
-    {{- $_ := set $capacity (index $.site.tables.vnodes.resourceNames $key) (include "nodemill.text" $value) }}
+    {{- $_ := set $capacity (index $.release.tables.vnodes.resourceNames $key) (include "nodemill.text" $value) }}
   {{- end }}
   {{- with .settings.gpus.count }}
     {{- $_ := set $capacity $.settings.gpus.resourceName (include "nodemill.text" .) }}
