@@ -4,7 +4,17 @@ The one entry point, so that each group is resolved once.
 The folders beside this file mirror the renderer's packages of the same names. A template cannot return data, so it sets
 its result on the dict that it is given: on the release, on the group, or as "out" on a dict made for the call.
 */}}
-{{- $release := dict "root" $ }}
+{{- $release := dict
+  "root" $
+  "name" .Release.Name
+  "namespace" .Release.Namespace
+  "defaults" (.Files.Get "defaults.yaml" | fromYaml)
+  "tables" (.Files.Get "files/tables.yaml" | fromYaml)
+  "messages" (.Files.Get "files/messages.yaml" | fromYaml)
+  "generated" (.Files.Get "files/bootstrap.yaml" | fromYaml)
+  "shared" dict
+  "hostDevices" dict
+}}
 {{- template "nodemill.release" $release }}
 {{- template "nodemill.nodeSetup" $release }}
 {{- template "nodemill.groups" $release }}
@@ -34,7 +44,6 @@ its result on the dict that it is given: on the release, on the group, or as "ou
     {{- template "nodemill.hyperConverged" $release }}
   {{- end }}
   {{- range $release.groups }}
-    {{- template "nodemill.groupLabels" . }}
     {{- if .hasVNodes }}
       {{- template "nodemill.allocation" . }}
       {{- template "nodemill.cloudInitConfigMap" . }}
@@ -47,6 +56,7 @@ its result on the dict that it is given: on the release, on the group, or as "ou
       {{- if not .bootstrap.isPinned }}
         {{- template "nodemill.bootstrapTemplate" . }}
       {{- end }}
+      {{- template "nodemill.selectorLabels" . }}
       {{- template "nodemill.machineDeployment" . }}
       {{- if .settings.healthCheck.enabled }}
         {{- template "nodemill.healthCheck" . }}

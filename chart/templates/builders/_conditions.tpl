@@ -1,15 +1,15 @@
-{{/* Converts the conditions .in to .out, with their timeouts in seconds, or else .spelled as durations. */}}
+{{/* Takes a health check's conditions, whether to spell timeouts as durations, and an indent. Prints them as a list. */}}
 {{- define "nodemill.conditions" }}
-  {{- $conditions := list }}
-  {{- range .in }}
+  {{- $isSpelled := index . 1 }}
+  {{- $indent := repeat (index . 2) " " }}
+  {{- range index . 0 }}
+{{ $indent }}- type: {{ toJson .type }}
     {{- /* YAML reads an unquoted False as a boolean. */}}
-    {{- $condition := dict "type" .type "status" (toString .status | title) }}
-    {{- if $.spelled }}
-      {{- $_ := set $condition "timeout" (include "nodemill.spelled" .timeout) }}
+{{ $indent }}  status: {{ toString .status | title | toJson }}
+    {{- if $isSpelled }}
+{{ $indent }}  timeout: {{ include "nodemill.spelled" .timeout | toJson }}
     {{- else }}
-      {{- $_ := set $condition "timeoutSeconds" (include "nodemill.seconds" .timeout | atoi) }}
+{{ $indent }}  timeoutSeconds: {{ template "nodemill.seconds" .timeout }}
     {{- end }}
-    {{- $conditions = append $conditions $condition }}
   {{- end }}
-  {{- $_ := set . "out" $conditions }}
 {{- end }}

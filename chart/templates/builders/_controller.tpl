@@ -3,19 +3,21 @@
   {{- $given := dict "base" dict "override" (.root.Values.drivers | default dict) }}
   {{- template "nodemill.merge" $given }}
   {{- $drivers := dict }}
-  {{- range $name, $_ := omit .mentionedDrivers "clusterapi" }}
-    {{- $_ := set $drivers $name (index $given.out $name | default dict) }}
+  {{- range omit .mentionedDrivers "clusterapi" | keys }}
+    {{- $_ := set $drivers . (index $given.out . | default dict) }}
   {{- end }}
   {{- $join := pick .settings.join "enabled" "kubeconfigSecret" }}
   {{- $controller := pick .settings.controller "credentialsSecret" "defaultDriver" "defaultImage" }}
   {{- template "nodemill.compact" $join }}
   {{- template "nodemill.compact" $controller }}
-  {{- $settings := dict "drivers" $drivers "join" $join "controller" $controller "uninstallStrategy" .settings.uninstallStrategy }}
-  {{- if not .managesMachines }}
-    {{- $_ := set (set $settings "drivers" dict) "join" (dict "enabled" false) }}
-  {{- end }}
-  {{- $_ := set (set $settings "hostDevices" (keys .hostDevices | sortAlpha)) "gpuJobTypes" .jobTypes }}
-  {{- $_ := set . "controllerSettings" $settings }}
+  {{- $_ := set . "controllerSettings" (dict
+    "drivers" (.managesMachines | ternary $drivers dict)
+    "join" (.managesMachines | ternary $join (dict "enabled" false))
+    "controller" $controller
+    "uninstallStrategy" .settings.uninstallStrategy
+    "hostDevices" (keys .hostDevices | sortAlpha)
+    "gpuJobTypes" .jobTypes
+  ) }}
 {{- end }}
 
 {{/* Prints the controller's Deployment, with its settings and the rights that this release needs. */}}
@@ -40,42 +42,88 @@
     {{- end }}
     {{- $objects = concat $objects $parts.nodes (ternary $parts.join list $settings.join.enabled) }}
   {{- end }}
-  {{- $_ := set $parts.secret "data" (dict "values.json" (toRawJson $settings | b64enc)) }}
-  {{- template "nodemill.controllerDeployment" (list $parts .settings.controller (toRawJson $settings | sha256sum)) }}
-  {{- range concat $objects (list $parts.secret $parts.deployment) }}
+  {{- range $objects }}
     {{- template "nodemill.write" (list $ .) }}
   {{- end }}
+  {{- template "nodemill.write" (list . $parts.secret) }}
+data:
+  values.json: {{ toRawJson $settings | b64enc | toJson }}
+  {{- template "nodemill.controllerDeployment" (list . $parts) }}
 {{- end }}
 
-{{/* Takes the bundle, the controller's keys and the checksum of its settings. Completes the bundle's Deployment. */}}
+{{/* Takes the release and the bundle. Prints the Deployment: the bundle's fixed fields, and those that the values decide. */}}
 {{- define "nodemill.controllerDeployment" }}
-  {{- $parts := index . 0 }}
-  {{- $given := index . 1 }}
+  {{- $release := index . 0 }}
+  {{- $parts := index . 1 }}
+  {{- $given := $release.settings.controller }}
+  {{- $spec := $parts.deployment.spec }}
+  {{- $pod := $spec.template.spec }}
   {{- $container := $parts.container }}
-  {{- $pod := $parts.deployment.spec.template.spec }}
   {{- $limits := dict "cpu" (include "nodemill.text" $given.cpu) "memory" (include "nodemill.text" $given.memory) }}
   {{- template "nodemill.compact" $limits }}
-  {{- $_ := set $container "args" (int $given.port | print "--port=" | append $container.args) }}
-  {{- $_ := set $container "image" $given.image }}
-  {{- $_ := set $container "ports" (list (dict "name" "http" "containerPort" $given.port)) }}
-  {{- $_ := set $container "resources" (dict "limits" $limits) }}
-  {{- with $given.credentialsSecret }}
-    {{- $_ := set $container "volumeMounts" (append $container.volumeMounts $parts.credentialsMount) }}
-    {{- $volume := dict "name" "credentials" "secret" (dict "secretName" . "defaultMode" $parts.credentialsMode) }}
-    {{- $_ := set $pod "volumes" (append $pod.volumes $volume) }}
-  {{- end }}
-  {{- range $given.imagePullSecrets }}
-    {{- $_ := set $pod "imagePullSecrets" (append ($pod.imagePullSecrets | default list) (dict "name" .)) }}
-  {{- end }}
-  {{- range $label, $value := $given.nodeSelector }}
-    {{- $_ := set $pod "nodeSelector" (set ($pod.nodeSelector | default dict) $label (include "nodemill.text" $value)) }}
-  {{- end }}
-  {{- range $given.tolerations }}
-    {{- $toleration := set (omit .) "value" (include "nodemill.text" .value) }}
-    {{- template "nodemill.compact" $toleration }}
-    {{- $_ := set $pod "tolerations" (append ($pod.tolerations | default list) $toleration) }}
-  {{- end }}
-  {{- $_ := set $pod "containers" (list $container) }}
-  {{- $_ := set $parts.deployment.spec "replicas" $given.replicas }}
-  {{- $_ := set $parts.deployment.spec.template.metadata "annotations" (dict "virt.dev/settings" (index . 2)) }}
+  {{- template "nodemill.write" (list $release (omit $parts.deployment "spec")) }}
+spec:
+  replicas: {{ toJson $given.replicas }}
+  {{- template "nodemill.fields" (list $release (omit $spec "template") 2) }}
+  template:
+    metadata:
+      {{- template "nodemill.fields" (list $release $spec.template.metadata 6) }}
+      annotations:
+        {{- /* The controller reads its settings once, so a change must restart it. */}}
+        virt.dev/settings: {{ toRawJson $release.controllerSettings | sha256sum | toJson }}
+    spec:
+      containers:
+      - name: {{ toJson $container.name }}
+        image: {{ toJson $given.image }}
+        args:
+        {{- range $container.args }}
+        - {{ toJson . }}
+        {{- end }}
+        - "--port={{ int $given.port }}"
+        ports:
+        - name: http
+          containerPort: {{ toJson $given.port }}
+        resources:
+          limits:{{ template "nodemill.value" (list $release $limits 10) }}
+        {{- template "nodemill.fields" (list $release (omit $container "name" "args" "volumeMounts") 8) }}
+        volumeMounts:
+        {{- range $container.volumeMounts }}
+        - {{ toJson . }}
+        {{- end }}
+        {{- if $given.credentialsSecret }}
+        - {{ toJson $parts.credentialsMount }}
+        {{- end }}
+      volumes:
+      {{- range $pod.volumes }}
+      - {{ toJson . }}
+      {{- end }}
+      {{- with $given.credentialsSecret }}
+      - name: credentials
+        secret:
+          secretName: {{ toJson . }}
+          defaultMode: {{ toJson $parts.credentialsMode }}
+      {{- end }}
+      {{- template "nodemill.fields" (list $release (omit $pod "volumes") 6) }}
+      {{- with $given.imagePullSecrets }}
+      imagePullSecrets:
+      {{- range . }}
+      - name: {{ toJson . }}
+      {{- end }}
+      {{- end }}
+      {{- with $given.nodeSelector }}
+      nodeSelector:
+        {{- range $label, $value := . }}
+        {{ toJson $label }}: {{ include "nodemill.text" $value | toJson }}
+        {{- end }}
+      {{- end }}
+      {{- with $given.tolerations }}
+      tolerations:
+      {{- range . }}
+      - key: {{ toJson .key }}
+        {{- with include "nodemill.text" .value }}
+        value: {{ toJson . }}
+        {{- end }}
+        {{- template "nodemill.fields" (list $release (omit . "key" "value") 8) }}
+      {{- end }}
+      {{- end }}
 {{- end }}

@@ -1,8 +1,8 @@
-{{/* The admission policies. Each release has its own, so that removing one leaves the others guarded. */}}
+{{/* Prints the VNodes' admission policies. Each release has its own, so that removing one leaves the others guarded. */}}
 {{- define "nodemill.vnodePolicies" }}
   {{- range $purpose, $given := .root.Files.Get "files/policies.yaml" | fromYaml }}
     {{- if hasPrefix "vnodes-" $purpose }}
-      {{- template "nodemill.boundPolicy" (list $ $purpose $given) }}
+      {{- template "nodemill.boundPolicy" (list $ $purpose $given.policy $given.binding) }}
     {{- end }}
   {{- end }}
 {{- end }}
@@ -14,24 +14,46 @@
     {{- $_ := set $most $name .most }}
   {{- end }}
   {{- /* JSON of plain names and numbers is CEL too. */}}
-  {{- $_ := set $given.policy "variables" (prepend $given.policy.variables (dict "name" "types" "expression" (toJson $most))) }}
-  {{- template "nodemill.boundPolicy" (list . "gpujobs" $given) }}
+  {{- $variables := prepend $given.policy.variables (dict "name" "types" "expression" (toJson $most)) }}
+  {{- template "nodemill.boundPolicy" (list . "gpujobs" (set $given.policy "variables" $variables) $given.binding) }}
 {{- end }}
 
-{{/* Takes the release, a purpose, and its .policy and .binding. Prints both. */}}
+{{/* Takes the release, a purpose, and the specs of a policy and its binding. Prints both, for the release's namespace. */}}
 {{- define "nodemill.boundPolicy" }}
   {{- $release := index . 0 }}
-  {{- $given := index . 2 }}
-  {{- /* The policy selects the namespace too. Until it is ready it denies all that it matches, whatever its binding says. */}}
-  {{- $inNamespace := dict "matchLabels" (dict "kubernetes.io/metadata.name" $release.namespace) }}
   {{- $name := printf "%s.%s.%s" (index . 1) $release.namespace $release.name }}
-  {{- $metadata := dict "name" $name "labels" (dict "virt.dev/release" $release.name "virt.dev/namespace" $release.namespace) }}
-  {{- $_ := set $given.policy.matchConstraints "namespaceSelector" $inNamespace }}
-  {{- $_ := set $given.binding "policyName" $name }}
-  {{- $_ := set $given.binding "validationActions" (list "Deny") }}
-  {{- $_ := set $given.binding "matchResources" (dict "namespaceSelector" $inNamespace) }}
-  {{- range $kind, $spec := dict "ValidatingAdmissionPolicy" $given.policy "ValidatingAdmissionPolicyBinding" $given.binding }}
-    {{- $object := dict "apiVersion" "admissionregistration.k8s.io/v1" "kind" $kind "metadata" $metadata "spec" $spec }}
-    {{- template "nodemill.write" (list $release $object) }}
-  {{- end }}
+  {{- $policy := index . 2 }}
+  {{- $binding := index . 3 }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ toJson $name }}
+  labels:
+    virt.dev/namespace: {{ toJson $release.namespace }}
+    virt.dev/release: {{ toJson $release.name }}
+spec:
+  matchConstraints:
+    {{- /* The policy selects the namespace too. Until it is ready it denies all that it matches, whatever its binding says. */}}
+    namespaceSelector:
+      matchLabels:
+        kubernetes.io/metadata.name: {{ toJson $release.namespace }}
+    {{- template "nodemill.fields" (list $release $policy.matchConstraints 4) }}
+  {{- template "nodemill.fields" (list $release (omit $policy "matchConstraints") 2) }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ toJson $name }}
+  labels:
+    virt.dev/namespace: {{ toJson $release.namespace }}
+    virt.dev/release: {{ toJson $release.name }}
+spec:
+  policyName: {{ toJson $name }}
+  validationActions: [Deny]
+  matchResources:
+    namespaceSelector:
+      matchLabels:
+        kubernetes.io/metadata.name: {{ toJson $release.namespace }}
+  {{- template "nodemill.fields" (list $release $binding 2) }}
 {{- end }}

@@ -1,37 +1,56 @@
 {{/* Prints the release's own Secrets. They are kept: without its credentials, a machine cannot even be deleted. */}}
 {{- define "nodemill.secrets" }}
-  {{- with .cloud }}
-    {{- /* clouds.yaml is written as JSON, so that both engines give the same bytes. */}}
-    {{- $clouds := dict "clouds" (dict "openstack" .) | toRawJson }}
-    {{- $files := dict "clouds.yaml" (print $clouds "\n") "cacert" $.settings.cloudCACert }}
-    {{- template "nodemill.secret" (dict "release" $ "name" $.credentialsSecret "component" "cloud-credentials" "files" $files) }}
+  {{- if .cloud }}
+    {{- template "nodemill.credentialsSecret" . }}
   {{- end }}
-  {{- with .registryLogins }}
-    {{- $auth := $.generated.auth }}
-    {{- $toml := $auth.header }}
-    {{- range $registry, $login := . }}
-      {{- $entry := printf $auth.entry (toRawJson $registry) (toRawJson $login.username) (toRawJson $login.password) }}
-      {{- $toml = print $toml (replace "\x7f" "\\u007f" $entry) }}
-    {{- end }}
-    {{- $files := dict $auth.key $toml }}
-    {{- template "nodemill.secret" (dict "release" $ "name" $.registrySecret "component" "containerd-auth" "files" $files) }}
+  {{- if .registryLogins }}
+    {{- template "nodemill.registrySecret" . }}
   {{- end }}
 {{- end }}
 
-{{- define "nodemill.secret" }}
-  {{- $release := .release }}
-  {{- $data := dict }}
-  {{- range $key, $text := .files }}
-    {{- if $text }}
-      {{- $_ := set $data $key (b64enc $text) }}
-    {{- end }}
+{{- define "nodemill.credentialsSecret" }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ toJson .credentialsSecret }}
+  namespace: {{ toJson .namespace }}
+  labels:
+    {{ .prefix }}/cluster: {{ toJson .cluster }}
+    {{ .prefix }}/component: cloud-credentials
+    virt.dev/release: {{ toJson .name }}
+  annotations:
+    {{- template "nodemill.keptAnnotations" . }}
+type: Opaque
+data:
+  {{- /* clouds.yaml is written as JSON, so that both engines give the same bytes. */}}
+  clouds.yaml: {{ dict "clouds" (dict "openstack" .cloud) | toRawJson | printf "%s\n" | b64enc | toJson }}
+  {{- with .settings.cloudCACert }}
+  cacert: {{ b64enc . | toJson }}
   {{- end }}
-  {{- $labels := dict
-    (print $release.prefix "/cluster") $release.cluster
-    (print $release.prefix "/component") .component
-    "virt.dev/release" $release.name
-  }}
-  {{- $metadata := dict "name" .name "namespace" $release.namespace "labels" $labels "annotations" $release.tables.keptAnnotations }}
-  {{- $secret := dict "apiVersion" "v1" "kind" "Secret" "metadata" $metadata "type" "Opaque" "data" $data }}
-  {{- template "nodemill.write" (list $release $secret) }}
+{{- end }}
+
+{{- define "nodemill.registrySecret" }}
+  {{- $auth := .generated.auth }}
+  {{- $toml := $auth.header }}
+  {{- range $registry, $login := .registryLogins }}
+    {{- $entry := printf $auth.entry (toRawJson $registry) (toRawJson $login.username) (toRawJson $login.password) }}
+    {{- /* JSON allows a raw DEL in a string, but TOML does not. */}}
+    {{- $toml = print $toml (replace "\x7f" "\\u007f" $entry) }}
+  {{- end }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ toJson .registrySecret }}
+  namespace: {{ toJson .namespace }}
+  labels:
+    {{ .prefix }}/cluster: {{ toJson .cluster }}
+    {{ .prefix }}/component: containerd-auth
+    virt.dev/release: {{ toJson .name }}
+  annotations:
+    {{- template "nodemill.keptAnnotations" . }}
+type: Opaque
+data:
+  {{ $auth.key }}: {{ b64enc $toml | toJson }}
 {{- end }}

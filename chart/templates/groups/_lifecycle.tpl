@@ -9,7 +9,7 @@
   {{- end }}
 {{- end }}
 
-{{/* Sets the group's .minimum and .maximum number of machines. */}}
+{{/* Sets the group's .minimum and .maximum number of machines, and whether it .isKept after it leaves the values. */}}
 {{- define "nodemill.size" }}
   {{- $settings := .settings }}
   {{- if $settings.autoscale }}
@@ -31,6 +31,7 @@
   {{- else }}
     {{- printf .release.messages.noCount .name | fail }}
   {{- end }}
+  {{- $_ := set . "isKept" (and $settings.deletionProtection (gt .maximum 0)) }}
 {{- end }}
 
 {{- define "nodemill.checkBudgets" }}

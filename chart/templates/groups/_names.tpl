@@ -13,12 +13,12 @@
   {{- $suffix }}
 {{- end }}
 
-{{/* Takes a group, a field of it, the template's content, and what its checksum covers. Sets the template there. */}}
+{{/* Takes a group, a field of it, and what a template's checksum covers. Sets the template's .name and .checksum there. */}}
 {{- define "nodemill.template" }}
   {{- $group := index . 0 }}
-  {{- $checksum := index . 3 | toRawJson | sha256sum }}
+  {{- $checksum := index . 2 | toRawJson | sha256sum }}
   {{- $name := print $group.templateStem "-" (trunc 8 $checksum) }}
-  {{- $_ := set $group (index . 1) (dict "name" $name "checksum" $checksum "content" (index . 2)) }}
+  {{- $_ := set $group (index . 1) (dict "name" $name "checksum" $checksum) }}
 {{- end }}
 
 {{/* Takes a template and its pin. While their checksums match, the group uses the pinned name and renders no template. */}}

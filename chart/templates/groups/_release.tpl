@@ -1,21 +1,10 @@
-{{/* Fills the release from .root, Helm's context: its settings, its Secrets, and the setup that all machines share. */}}
+{{/* Adds to the release what follows from its values: its settings, its Secrets, and the setup that all machines share. */}}
 {{- define "nodemill.release" }}
-  {{- $releaseName := .root.Release.Name }}
-  {{- range $name := list "tables" "messages" }}
-    {{- $_ := $.root.Files.Get (printf "files/%s.yaml" $name) | fromYaml | set $ $name }}
-  {{- end }}
-  {{- $_ := .root.Files.Get "files/bootstrap.yaml" | fromYaml | set . "generated" }}
-  {{- $_ := .root.Files.Get "defaults.yaml" | fromYaml | set . "defaults" }}
-  {{- $_ := set (set . "shared" dict) "hostDevices" dict }}
-
   {{- $merge := dict "base" .defaults "override" (omit .root.Values "nodeGroups" "nodeGroupDefaults") }}
   {{- template "nodemill.merge" $merge }}
-  {{- $settings := $merge.out }}
-  {{- $_ := set $settings "clusterName" ($settings.clusterName | default $releaseName) }}
+  {{- $settings := set $merge.out "clusterName" ($merge.out.clusterName | default .name) }}
   {{- $_ := set . "settings" $settings }}
-  {{- $_ := set . "name" $releaseName }}
   {{- $_ := set . "managesMachines" (ne $settings.side "workload") }}
-  {{- $_ := set . "namespace" .root.Release.Namespace }}
   {{- $_ := set . "cluster" $settings.clusterName }}
   {{- $_ := set . "prefix" $settings.projectPrefix }}
 

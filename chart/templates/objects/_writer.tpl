@@ -1,15 +1,38 @@
 {{/*
-Takes the release and an object, and prints the object as a YAML document. It is written as JSON, which is YAML too:
-- in a release too large for anyone to read, where toYaml would take most of the time;
-- if it has text that Helm would damage, which deletes "<no value>" from all output and trims each document.
+Objects are written as literal YAML, and every value in them goes through toJson or nodemill.value. JSON keeps text such
+as "no" or "08" a string, and it escapes "<", so Helm cannot delete "<no value>" from it. Keys that users choose go
+through toJson too.
 */}}
-{{- define "nodemill.write" }}
-  {{- $object := index . 1 }}
+
+{{/*
+Takes the release, a free-form value and the indent of its key. Prints what follows the key's colon: block YAML, or else
+JSON. JSON is for large releases, where toYaml would take most of the time, and for text that a block would damage:
+- "<no value>", which Helm deletes from all output;
+- white space at the end, because Helm trims each document;
+- U+2028 and U+2029, which YAML counts as line breaks but we would not indent.
+*/}}
+{{- define "nodemill.value" }}
   {{- $yaml := "" }}
-  {{- if and (le (len (index . 0).groups) 100) (le (index . 0).vnodeCount 400) }}
-    {{- $yaml = toYaml $object }}
+  {{- if (index . 0).isSmall }}
+    {{- $yaml = toYaml (dict "key" (index . 1)) }}
   {{- end }}
-  {{- $isSafe := and $yaml (eq $yaml (trim $yaml)) (not (contains "<no value>" $yaml)) (not (regexMatch "[|][0-9]?[+]" $yaml)) }}
+  {{- if and $yaml (eq $yaml (trim $yaml)) (not (regexMatch "<no value>|[|][0-9]?[+]|[\u2028\u2029]" $yaml)) }}
+    {{- trimPrefix "key:" $yaml | replace "\n" (nindent (index . 2) "") }}
+  {{- else }} {{ toJson (index . 1) }}
+  {{- end }}
+{{- end }}
+
+{{/* Takes the release, a dict and an indent. Prints its fields as they are. Their names are ours, and need no quotes. */}}
+{{- define "nodemill.fields" }}
+  {{- $release := index . 0 }}
+  {{- $indent := index . 2 }}
+  {{- range $name, $value := index . 1 }}
+    {{- nindent $indent $name }}:{{ template "nodemill.value" (list $release $value $indent) }}
+  {{- end }}
+{{- end }}
+
+{{/* Takes the release and a whole object from one of the files that both engines share. Prints it. */}}
+{{- define "nodemill.write" }}
 ---
-{{ if $isSafe }}{{ $yaml }}{{ else }}{{ toJson $object }}{{ end }}
+  {{- template "nodemill.fields" (append . 0) }}
 {{- end }}

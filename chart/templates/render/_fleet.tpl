@@ -1,4 +1,7 @@
-{{/* Sets the release's .groups, by name: each enabled group with its keys merged, checked and hashed. */}}
+{{/*
+Sets the release's .groups, by name: each enabled group with its keys merged, checked and hashed.
+Sets .isSmall if someone might read the output, so that block YAML is worth its time.
+*/}}
 {{- define "nodemill.groups" }}
   {{- $_ := set . "groups" dict }}
   {{- if .settings.enabled }}
@@ -35,6 +38,7 @@
   {{- else if not .managesMachines }}
     {{- $_ := set (set . "groups" dict) "hostDevices" dict }}
   {{- end }}
+  {{- $_ := set . "isSmall" (and (le (len .groups) 100) (le .vnodeCount 400)) }}
 {{- end }}
 
 {{- define "nodemill.checkObjectNames" }}

@@ -1,40 +1,55 @@
 {{/* Prints the group's MachineHealthCheck. It is not kept, or healthCheck.enabled: false would do nothing under Helm. */}}
 {{- define "nodemill.healthCheck" }}
-  {{- template "nodemill.shared" (list . "healthChecks" .settings.healthCheck.spec) }}
-  {{- $spec := set (omit .healthChecks) "clusterName" .release.cluster }}
-  {{- $object := dict
-    "apiVersion" (print "cluster.x-k8s.io/" .release.settings.apiVersions.clusterAPI)
-    "kind" "MachineHealthCheck"
-    "spec" (set $spec "selector" (dict "matchLabels" .selectorLabels))
-  }}
-  {{- template "nodemill.groupObject" (dict "group" . "name" (.settings.pinnedNames).machineHealthCheck "object" $object) }}
-{{- end }}
-
-{{/* Sets the group's .healthChecks: the fields of a MachineHealthCheck's spec for its healthCheck.spec. */}}
-{{- define "nodemill.healthChecks" }}
-  {{- $isV1beta1 := eq .release.settings.apiVersions.clusterAPI "v1beta1" }}
-  {{- $spec := omit .settings.healthCheck.spec }}
-  {{- range $key := list "unhealthyConditions" "unhealthyMachineConditions" }}
-    {{- $conditions := dict "in" (index $spec $key) "spelled" $isV1beta1 }}
-    {{- template "nodemill.conditions" $conditions }}
-    {{- $_ := set $spec $key $conditions.out }}
+  {{- $release := .release }}
+  {{- $version := $release.settings.apiVersions.clusterAPI }}
+  {{- $given := .settings.healthCheck.spec }}
+---
+apiVersion: cluster.x-k8s.io/{{ $version }}
+kind: MachineHealthCheck
+metadata:
+  name: {{ or (.settings.pinnedNames).machineHealthCheck .objectName | toJson }}
+  namespace: {{ toJson $release.namespace }}
+  labels:
+    {{- template "nodemill.groupLabels" . }}
+spec:
+  clusterName: {{ toJson $release.cluster }}
+  selector:
+    matchLabels:
+      {{- range $label, $value := .selectorLabels }}
+      {{ toJson $label }}: {{ toJson $value }}
+      {{- end }}
+  {{- if eq $version "v1beta1" }}
+  nodeStartupTimeout: {{ include "nodemill.spelled" $given.nodeStartupTimeout | toJson }}
+  {{- with $given.unhealthyConditions }}
+  unhealthyConditions:
+    {{- template "nodemill.conditions" (list . true 2) }}
   {{- end }}
-
-  {{- if $isV1beta1 }}
-    {{- $_ := set $spec "nodeStartupTimeout" (include "nodemill.spelled" $spec.nodeStartupTimeout) }}
+  {{- with $given.unhealthyMachineConditions }}
+  unhealthyMachineConditions:
+    {{- template "nodemill.conditions" (list . true 2) }}
+  {{- end }}
+  {{- $others := omit $given "nodeStartupTimeout" "unhealthyConditions" "unhealthyMachineConditions" }}
+  {{- template "nodemill.compact" $others }}
+  {{- template "nodemill.fields" (list $release $others 2) }}
   {{- else }}
-    {{- $checks := dict
-      "nodeStartupTimeoutSeconds" (include "nodemill.seconds" $spec.nodeStartupTimeout | atoi)
-      "unhealthyNodeConditions" $spec.unhealthyConditions
-      "unhealthyMachineConditions" $spec.unhealthyMachineConditions
-    }}
-    {{- $trigger := dict "unhealthyLessThanOrEqualTo" $spec.maxUnhealthy "unhealthyInRange" $spec.unhealthyRange }}
-    {{- $remediation := dict "triggerIf" $trigger "templateRef" $spec.remediationTemplate }}
-    {{- range list $checks $trigger $remediation }}
-      {{- template "nodemill.compact" . }}
+  checks:
+    nodeStartupTimeoutSeconds: {{ template "nodemill.seconds" $given.nodeStartupTimeout }}
+    {{- with $given.unhealthyConditions }}
+    unhealthyNodeConditions:
+      {{- template "nodemill.conditions" (list . false 4) }}
     {{- end }}
-    {{- $spec = dict "checks" $checks "remediation" $remediation }}
+    {{- with $given.unhealthyMachineConditions }}
+    unhealthyMachineConditions:
+      {{- template "nodemill.conditions" (list . false 4) }}
+    {{- end }}
+  remediation:
+    triggerIf:
+      unhealthyLessThanOrEqualTo: {{ toJson $given.maxUnhealthy }}
+      {{- with $given.unhealthyRange }}
+      unhealthyInRange: {{ toJson . }}
+      {{- end }}
+    {{- with $given.remediationTemplate }}
+    templateRef:{{ template "nodemill.value" (list $release . 4) }}
+    {{- end }}
   {{- end }}
-  {{- template "nodemill.compact" $spec }}
-  {{- $_ := set . "healthChecks" $spec }}
 {{- end }}

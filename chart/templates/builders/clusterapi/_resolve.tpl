@@ -6,13 +6,13 @@
 
   {{- template "nodemill.machineSpec" . }}
   {{- template "nodemill.checkMachineVersion" . }}
-  {{- template "nodemill.template" (list . "machine" .machineSpec (dict "template" (dict "spec" .machineSpec))) }}
+  {{- template "nodemill.template" (list . "machine" (dict "template" (dict "spec" .machineSpec))) }}
 
   {{- template "nodemill.labels" . }}
   {{- template "nodemill.bootstrapInputs" . }}
   {{- template "nodemill.kubeletArgs" . }}
   {{- template "nodemill.checkBootstrapVersion" . }}
-  {{- template "nodemill.template" (list . "bootstrap" .inputs .publicInputs) }}
+  {{- template "nodemill.template" (list . "bootstrap" .publicInputs) }}
   {{- with .settings.pinnedNames }}
     {{- template "nodemill.pinned" (list $.machine .machineTemplate) }}
     {{- template "nodemill.pinned" (list $.bootstrap .bootstrapTemplate) }}

@@ -3,30 +3,28 @@
   {{- $settings := .settings }}
   {{- template "nodemill.shared" (list . "kubeadm" $settings.kubeadmConfigSpec) }}
   {{- template "nodemill.taints" . }}
-
-  {{- $inputs := set (omit .release.setupInputs) "nodeLabels" .kubeletLabels }}
-  {{- with .taints }}
-    {{- $_ := set $inputs "nodeTaints" . }}
+  {{- $keys := list }}
+  {{- range $settings.sshAuthorizedKeys }}
+    {{- $keys = append $keys (trimAll " \r\n" .) }}
   {{- end }}
-  {{- with $settings.sshAuthorizedKeys }}
-    {{- $keys := list }}
-    {{- range . }}
-      {{- $keys = append $keys (trimAll " \r\n" .) }}
+
+  {{- $inputs := omit .release.setupInputs }}
+  {{- range $name, $value := dict
+    "nodeLabels" .kubeletLabels
+    "nodeTaints" .taints
+    "sshAuthorizedKeys" (uniq $keys | sortAlpha)
+    "rebuild" (include "nodemill.text" $settings.rebuild)
+    "kubeadmConfigSpec" .kubeadm.spec
+  }}
+    {{- if $value }}
+      {{- $_ := set $inputs $name $value }}
     {{- end }}
-    {{- $_ := set $inputs "sshAuthorizedKeys" (uniq $keys | sortAlpha) }}
   {{- end }}
-  {{- with include "nodemill.text" $settings.rebuild }}
-    {{- $_ := set $inputs "rebuild" . }}
-  {{- end }}
-
-  {{- $_ := set . "publicInputs" (omit $inputs) }}
+  {{- $public := omit $inputs "kubeadmConfigSpec" }}
   {{- with .kubeadm.public }}
-    {{- $_ := set $.publicInputs "kubeadmConfigSpec" . }}
+    {{- $_ := set $public "kubeadmConfigSpec" . }}
   {{- end }}
-  {{- with .kubeadm.spec }}
-    {{- $_ := set $inputs "kubeadmConfigSpec" . }}
-  {{- end }}
-  {{- $_ := set . "inputs" $inputs }}
+  {{- $_ := set (set . "inputs" $inputs) "publicInputs" $public }}
 {{- end }}
 
 {{/* Sets the group's .kubeadm: its normalized kubeadmConfigSpec as .spec, and without secrets as .public. */}}

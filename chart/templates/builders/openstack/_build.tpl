@@ -1,77 +1,108 @@
-{{/* Prints the group's OpenStackMachineTemplate: its v1beta1 machine spec, written in the chosen version. */}}
+{{/* Prints the group's OpenStackMachineTemplate. Its checksum covers the v1beta1 spec, and the other versions convert that. */}}
 {{- define "nodemill.machineTemplate" }}
-  {{- $version := .release.settings.apiVersions.openstack }}
-  {{- $call := dict "group" . "spec" .machineSpec }}
-  {{- if eq $version "v1alpha6" }}
-    {{- template "nodemill.machineToV1alpha6" $call }}
-  {{- else if eq $version "v1beta2" }}
-    {{- template "nodemill.machineToV1beta2" $call }}
-  {{- end }}
-  {{- $object := dict
-    "apiVersion" (print "infrastructure.cluster.x-k8s.io/" $version)
-    "kind" "OpenStackMachineTemplate"
-    "spec" (dict "template" (dict "spec" $call.spec))
-  }}
-  {{- template "nodemill.templateObject" (dict "group" . "template" .machine "object" $object) }}
+  {{- $release := .release }}
+  {{- $version := $release.settings.apiVersions.openstack }}
+---
+apiVersion: infrastructure.cluster.x-k8s.io/{{ $version }}
+kind: OpenStackMachineTemplate
+metadata:
+  name: {{ toJson .machine.name }}
+  namespace: {{ toJson $release.namespace }}
+  labels:
+    {{- template "nodemill.groupLabels" . }}
+  annotations:
+    {{ $release.prefix }}/template-checksum: {{ toJson .machine.checksum }}
+    {{- template "nodemill.templateAnnotations" $release }}
+spec:
+  template:
+    spec:
+      {{- if eq $version "v1alpha6" }}
+        {{- template "nodemill.v1alpha6Machine" . }}
+      {{- else if eq $version "v1beta2" }}
+        {{- template "nodemill.v1beta2Machine" . }}
+      {{- else }}
+        {{- template "nodemill.value" (list $release .machineSpec 4) }}
+      {{- end }}
 {{- end }}
 
-{{/* Replaces .spec by its v1beta2 form. */}}
-{{- define "nodemill.machineToV1beta2" }}
-  {{- $spec := omit .spec "flavorID" "ports" }}
-  {{- with .spec.flavorID }}
-    {{- $_ := set $spec "flavor" (dict "id" .) }}
-  {{- else }}
-    {{- $_ := set $spec "flavor" (dict "filter" (dict "name" .spec.flavor)) }}
-  {{- end }}
-  {{- range $port := .spec.ports }}
+{{/* Prints the fields of the group's machine spec in v1beta2's form. */}}
+{{- define "nodemill.v1beta2Machine" }}
+  {{- $release := .release }}
+  {{- $spec := .machineSpec }}
+  {{- $ports := list }}
+  {{- range $port := $spec.ports }}
     {{- if hasKey $port "disablePortSecurity" }}
       {{- $port = set (omit $port "disablePortSecurity") "enablePortSecurity" (not $port.disablePortSecurity) }}
     {{- end }}
-    {{- $_ := set $spec "ports" (append ($spec.ports | default list) $port) }}
+    {{- $ports = append $ports $port }}
   {{- end }}
-  {{- $_ := set . "spec" $spec }}
+      flavor:
+        {{- with $spec.flavorID }}
+        id: {{ toJson . }}
+        {{- else }}
+        filter:
+          name: {{ toJson $spec.flavor }}
+        {{- end }}
+      {{- with $ports }}
+      ports:{{ template "nodemill.value" (list $release . 6) }}
+      {{- end }}
+      {{- template "nodemill.fields" (list $release (omit $spec "flavor" "flavorID" "ports") 6) }}
 {{- end }}
 
-{{/* Replaces .spec by its v1alpha6 form. */}}
-{{- define "nodemill.machineToV1alpha6" }}
-  {{- $given := .spec }}
-  {{- $tables := .group.release.tables }}
-  {{- $rootVolume := dict
-    "diskSize" ($given.rootVolume).sizeGiB
-    "volumeType" ($given.rootVolume).type
-    "availabilityZone" (($given.rootVolume).availabilityZone).name
-  }}
-  {{- template "nodemill.compact" $rootVolume }}
-  {{- $metadata := dict }}
-  {{- range $given.serverMetadata }}
-    {{- $_ := set $metadata .key .value }}
-  {{- end }}
+{{/* Prints the fields of the group's machine spec in v1alpha6's form. Those that it lacks have been refused already. */}}
+{{- define "nodemill.v1alpha6Machine" }}
+  {{- $release := .release }}
+  {{- $tables := $release.tables }}
+  {{- $spec := .machineSpec }}
   {{- $networks := list }}
-  {{- range .group.ports.fromNetworks }}
+  {{- range .ports.fromNetworks }}
     {{- $networks = include "nodemill.v1alpha6Network" (list $tables .) | fromJson | append $networks }}
   {{- end }}
   {{- $ports := list }}
-  {{- range .group.ports.own }}
+  {{- range .ports.own }}
     {{- $ports = include "nodemill.v1alpha6Port" (list $tables .) | fromJson | append $ports }}
   {{- end }}
-
-  {{- $spec := dict
-    "identityRef" (dict "kind" "Secret" "name" $given.identityRef.name)
-    "cloudName" $given.identityRef.cloudName
-    "image" ($given.image.filter).name
-    "imageUUID" $given.image.id
-    "rootVolume" $rootVolume
-    "networks" $networks
-    "ports" $ports
-    "securityGroups" (include "nodemill.uuidsOrFilters" (list $tables $given.securityGroups) | fromJsonArray)
-    "serverGroupID" ($given.serverGroup).id
-    "serverMetadata" $metadata
-  }}
-  {{- range $field, $value := pick $given "configDrive" "flavor" "sshKeyName" "tags" "trunk" }}
-    {{- $_ := set $spec $field $value }}
-  {{- end }}
-  {{- template "nodemill.compact" $spec }}
-  {{- $_ := set . "spec" $spec }}
+      cloudName: {{ toJson $spec.identityRef.cloudName }}
+      identityRef:
+        kind: Secret
+        name: {{ toJson $spec.identityRef.name }}
+      {{- with ($spec.image.filter).name }}
+      image: {{ toJson . }}
+      {{- end }}
+      {{- with $spec.image.id }}
+      imageUUID: {{ toJson . }}
+      {{- end }}
+      {{- with $spec.rootVolume }}
+      rootVolume:
+        diskSize: {{ toJson .sizeGiB }}
+        {{- with .type }}
+        volumeType: {{ toJson . }}
+        {{- end }}
+        {{- with .availabilityZone.name }}
+        availabilityZone: {{ toJson . }}
+        {{- end }}
+      {{- end }}
+      {{- with $networks }}
+      networks:{{ template "nodemill.value" (list $release . 6) }}
+      {{- end }}
+      {{- with $ports }}
+      ports:{{ template "nodemill.value" (list $release . 6) }}
+      {{- end }}
+      {{- with $spec.securityGroups }}
+      {{- $groups := include "nodemill.uuidsOrFilters" (list $tables .) | fromJsonArray }}
+      securityGroups:{{ template "nodemill.value" (list $release $groups 6) }}
+      {{- end }}
+      {{- with ($spec.serverGroup).id }}
+      serverGroupID: {{ toJson . }}
+      {{- end }}
+      {{- with $spec.serverMetadata }}
+      serverMetadata:
+        {{- range . }}
+        {{ toJson .key }}: {{ toJson .value }}
+        {{- end }}
+      {{- end }}
+      {{- $others := pick $spec "configDrive" "flavor" "sshKeyName" "tags" "trunk" }}
+      {{- template "nodemill.fields" (list $release $others 6) }}
 {{- end }}
 
 {{/* This and those below take the tables and a v1beta1 value, and print its v1alpha6 form as JSON. */}}
@@ -90,22 +121,25 @@
 {{- define "nodemill.v1alpha6Port" }}
   {{- $tables := index . 0 }}
   {{- $given := index . 1 }}
-  {{- $port := omit $given "hostID" "securityGroups" }}
   {{- $addresses := list }}
   {{- range $given.fixedIPs }}
     {{- $subnet := include "nodemill.flatFilter" (list $tables .subnet) | fromJson }}
     {{- $addresses = append $addresses (set (omit .) "subnet" $subnet) }}
   {{- end }}
   {{- $profile := dict }}
-  {{- range $flag, $_ := $given.profile }}
+  {{- range $flag, $isSet := $given.profile }}
     {{- $profile = merge $profile (index $tables.bindingProfiles $flag) }}
   {{- end }}
-  {{- $groups := include "nodemill.uuidsOrFilters" (list $tables $given.securityGroups) | fromJsonArray }}
-  {{- $_ := set $port "network" (include "nodemill.flatFilter" (list $tables $given.network) | fromJson) }}
-  {{- $_ := set $port "fixedIPs" $addresses }}
-  {{- $_ := set $port "hostId" $given.hostID }}
-  {{- $_ := set $port "profile" $profile }}
-  {{- $_ := set $port "securityGroupFilters" $groups }}
+  {{- $port := omit $given "hostID" "securityGroups" }}
+  {{- range $field, $value := dict
+    "network" (include "nodemill.flatFilter" (list $tables $given.network) | fromJson)
+    "fixedIPs" $addresses
+    "hostId" $given.hostID
+    "profile" $profile
+    "securityGroupFilters" (include "nodemill.uuidsOrFilters" (list $tables $given.securityGroups) | fromJsonArray)
+  }}
+    {{- $_ := set $port $field $value }}
+  {{- end }}
   {{- template "nodemill.compact" $port }}
   {{- toJson $port }}
 {{- end }}

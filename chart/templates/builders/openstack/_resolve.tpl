@@ -117,11 +117,11 @@
 
 {{/* Sets .out to the type and zone of the volume .in. */}}
 {{- define "nodemill.volume" }}
-  {{- $_ := set . "out" (dict "availabilityZone" (dict "from" "Machine")) }}
-  {{- with include "nodemill.text" .in.availabilityZone }}
-    {{- $_ := set $.out "availabilityZone" (dict "from" "Name" "name" .) }}
-  {{- end }}
-  {{- with include "nodemill.text" .in.volumeType }}
-    {{- $_ := set $.out "type" . }}
-  {{- end }}
+  {{- $zone := include "nodemill.text" .in.availabilityZone }}
+  {{- $volume := dict
+    "availabilityZone" (empty $zone | ternary (dict "from" "Machine") (dict "from" "Name" "name" $zone))
+    "type" (include "nodemill.text" .in.volumeType)
+  }}
+  {{- template "nodemill.compact" $volume }}
+  {{- $_ := set . "out" $volume }}
 {{- end }}

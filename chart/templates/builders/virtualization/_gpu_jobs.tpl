@@ -19,8 +19,15 @@
       "gpu" ($group.settings.gpus.count | default 0 | int)
     }}
     {{- template "nodemill.scheduling" $group }}
-    {{- $type := dict "image" .image "command" .command "tolerations" $group.tolerations "nodeSelector" $group.nodeSelector }}
+    {{- $type := dict
+      "image" .image
+      "command" .command
+      "tolerations" $group.tolerations
+      "nodeSelector" $group.nodeSelector
+      "resourceName" $group.settings.gpus.resourceName
+      "most" $most
+    }}
     {{- template "nodemill.compact" $type }}
-    {{- $_ := set $.jobTypes $name (set (set $type "resourceName" $group.settings.gpus.resourceName) "most" $most) }}
+    {{- $_ := set $.jobTypes $name $type }}
   {{- end }}
 {{- end }}

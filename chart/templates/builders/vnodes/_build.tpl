@@ -1,79 +1,140 @@
-{{/* Prints a VNode for each of the group's slots. */}}
+{{/* Prints a VNode for each of the group's slots. There may be thousands, so what they share is rendered once. */}}
 {{- define "nodemill.vnodes" }}
+  {{- $release := .release }}
+  {{- $namespace := toJson $release.namespace }}
+  {{- $labels := include "nodemill.groupLabels" . }}
+  {{- $annotations := include "nodemill.templateAnnotations" $release }}
   {{- range .slots }}
-    {{- $labels := set (set (omit $.objectLabels) "virt.dev/slot" (toString .number)) "virt.dev/immutability" "enforced" }}
-    {{- $object := dict "apiVersion" "virt.dev/v1alpha1" "kind" "VNode" "spec" .spec }}
-    {{- template "nodemill.templateObject" (dict "group" $ "template" . "labels" $labels "object" $object) }}
+---
+apiVersion: virt.dev/v1alpha1
+kind: VNode
+metadata:
+  name: {{ toJson .name }}
+  namespace: {{ $namespace }}
+  labels:
+    {{- $labels }}
+    virt.dev/immutability: enforced
+    virt.dev/slot: "{{ .number }}"
+  annotations:
+    {{ $release.prefix }}/template-checksum: "{{ .checksum }}"
+    {{- $annotations }}
+spec:{{ template "nodemill.value" (list $release .spec 0) }}
   {{- end }}
 {{- end }}
 
 {{/* Prints the VNodeGroup that lists them. */}}
 {{- define "nodemill.vnodeGroup" }}
+  {{- $release := .release }}
   {{- $settings := .settings }}
-  {{- $members := list }}
-  {{- range .slots }}
-    {{- $members = append $members (set (set (omit .own) "slot" .number) "name" .name) }}
+  {{- $strategy := $settings.rolloutStrategy }}
+---
+apiVersion: virt.dev/v1alpha1
+kind: VNodeGroup
+metadata:
+  name: {{ toJson .objectName }}
+  namespace: {{ toJson $release.namespace }}
+  labels:
+    {{- template "nodemill.groupLabels" . }}
+  {{- if .isKept }}
+  annotations:
+    {{- template "nodemill.keptAnnotations" $release }}
   {{- end }}
-  {{- $rollout := set (omit $settings.rolloutStrategy.rollingUpdate) "type" $settings.rolloutStrategy.type }}
-  {{- if .isReplacedInPlace }}
-    {{- $_ := set $rollout "maxSurge" 0 }}
-  {{- end }}
-  {{- $spec := dict
-    "replicas" .maximum
-    "members" $members
-    "template" .template
-    "rollout" $rollout
-    "deletionProtection" $settings.deletionProtection
-    "nodeDrainTimeoutSeconds" (include "nodemill.seconds" $settings.nodeDrainTimeout | atoi)
-  }}
+spec:
+  replicas: {{ .maximum }}
+  deletionProtection: {{ toJson $settings.deletionProtection }}
+  nodeDrainTimeoutSeconds: {{ template "nodemill.seconds" $settings.nodeDrainTimeout }}
   {{- if $settings.paused }}
-    {{- $_ := set $spec "paused" true }}
+  paused: true
   {{- end }}
   {{- with $settings.gpus.count }}
-    {{- $_ := set $spec "gpus" . }}
+  gpus: {{ toJson . }}
   {{- end }}
   {{- with $settings.readyPort }}
-    {{- $_ := set $spec "readyPort" . }}
+  readyPort: {{ toJson . }}
   {{- end }}
-  {{- with include "nodemill.seconds" ($settings.rolloutStrategy.pauseBetweenBatches | default 0) | atoi }}
-    {{- $_ := set $spec "pauseBetweenBatchesSeconds" . }}
+  {{- with include "nodemill.seconds" ($strategy.pauseBetweenBatches | default 0) | atoi }}
+  pauseBetweenBatchesSeconds: {{ . }}
   {{- end }}
   {{- with .syncedLabels }}
-    {{- $_ := set $spec "nodeLabels" . }}
+  nodeLabels:
+    {{- range $label, $value := . }}
+    {{ toJson $label }}: {{ toJson $value }}
+    {{- end }}
   {{- end }}
+  rollout:
+    type: {{ toJson $strategy.type }}
+    maxSurge: {{ if .isReplacedInPlace }}0{{ else }}{{ toJson $strategy.rollingUpdate.maxSurge }}{{ end }}
+    {{- range $field, $value := omit $strategy.rollingUpdate "maxSurge" }}
+    {{ $field }}: {{ toJson $value }}
+    {{- end }}
   {{- if $settings.healthCheck.enabled }}
-    {{- $given := $settings.healthCheck.spec }}
-    {{- $conditions := dict "in" $given.unhealthyConditions }}
-    {{- template "nodemill.conditions" $conditions }}
-    {{- $check := set (pick $given "maxUnhealthy" "unhealthyRange") "unhealthyConditions" $conditions.out }}
-    {{- $_ := set $check "nodeStartupTimeoutSeconds" (include "nodemill.seconds" $given.nodeStartupTimeout | atoi) }}
-    {{- template "nodemill.compact" $check }}
-    {{- $_ := set $spec "healthCheck" $check }}
+  {{- $check := $settings.healthCheck.spec }}
+  healthCheck:
+    nodeStartupTimeoutSeconds: {{ template "nodemill.seconds" $check.nodeStartupTimeout }}
+    maxUnhealthy: {{ toJson $check.maxUnhealthy }}
+    {{- with $check.unhealthyRange }}
+    unhealthyRange: {{ toJson . }}
+    {{- end }}
+    {{- with $check.unhealthyConditions }}
+    unhealthyConditions:
+      {{- template "nodemill.conditions" (list . false 4) }}
+    {{- end }}
   {{- end }}
-  {{- $object := dict "apiVersion" "virt.dev/v1alpha1" "kind" "VNodeGroup" "spec" $spec }}
-  {{- template "nodemill.groupObject" (dict "group" . "annotations" .protection "object" $object) }}
+  template:{{ template "nodemill.value" (list $release .template 2) }}
+  members:
+  {{- range .slots }}
+  - name: {{ toJson .name }}
+    slot: {{ .number }}
+    {{- range $field, $value := .own }}
+    {{ $field }}: {{ toJson $value }}
+    {{- end }}
+  {{- else }} []
+  {{- end }}
 {{- end }}
 
 {{/* Prints the group's allocation, even when empty: a kept object would otherwise hold its old addresses for ever. */}}
 {{- define "nodemill.allocation" }}
-  {{- $entries := list }}
-  {{- if .ranges }}
-    {{- range .slots }}
-      {{- $owner := print $.objectName "/" .number }}
-      {{- $entries = append $entries (dict "ipAddress" .own.staticIP "hwAddress" .own.macAddress "owner" $owner) }}
-    {{- end }}
+---
+apiVersion: virt.dev/v1alpha1
+kind: StaticIPAllocation
+metadata:
+  name: {{ toJson .objectName }}
+  namespace: {{ toJson .release.namespace }}
+  labels:
+    {{- template "nodemill.groupLabels" . }}
+  {{- if .isKept }}
+  annotations:
+    {{- template "nodemill.keptAnnotations" .release }}
   {{- end }}
-  {{- $object := dict "apiVersion" "virt.dev/v1alpha1" "kind" "StaticIPAllocation" "allocations" $entries }}
-  {{- template "nodemill.groupObject" (dict "group" . "annotations" .protection "object" $object) }}
+allocations:
+  {{- range .ranges | empty | ternary list .slots }}
+- hwAddress: {{ toJson .own.macAddress }}
+  ipAddress: {{ toJson .own.staticIP }}
+  owner: {{ print $.objectName "/" .number | toJson }}
+  {{- else }} []
+  {{- end }}
 {{- end }}
 
 {{/*
 Prints the release's allocation for reservedIPs, even when empty: Helm would delete it only after creating the VNode that
-takes its last address. No group's name has a dot, so no group can take this one.
+takes its last address. No group's name has a dot, so no group can take this object's name.
 */}}
 {{- define "nodemill.reservedAllocation" }}
-  {{- $labels := dict (print .prefix "/cluster") .cluster "virt.dev/release" .name }}
-  {{- $metadata := dict "name" (print .name ".reserved") "namespace" .namespace "labels" $labels }}
-  {{- $object := dict "apiVersion" "virt.dev/v1alpha1" "kind" "StaticIPAllocation" "allocations" .reservations }}
-  {{- template "nodemill.write" (list . (set $object "metadata" $metadata)) }}
+---
+apiVersion: virt.dev/v1alpha1
+kind: StaticIPAllocation
+metadata:
+  name: {{ print .name ".reserved" | toJson }}
+  namespace: {{ toJson .namespace }}
+  labels:
+    {{ .prefix }}/cluster: {{ toJson .cluster }}
+    virt.dev/release: {{ toJson .name }}
+allocations:
+  {{- range .reservations }}
+- ipAddress: {{ toJson .ipAddress }}
+  {{- with .hwAddress }}
+  hwAddress: {{ toJson . }}
+  {{- end }}
+  {{- else }} []
+  {{- end }}
 {{- end }}

@@ -1,12 +1,26 @@
 {{/* Prints the ConfigMap with the group's cloud-init data. It refers to secrets, which are filled in at creation. */}}
 {{- define "nodemill.cloudInitConfigMap" }}
+  {{- $release := .release }}
   {{- template "nodemill.cloudConfig" . }}
-  {{- $data := dict "user-data" (include "nodemill.userData" .cloudConfig) }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ toJson .bootstrap.name }}
+  namespace: {{ toJson $release.namespace }}
+  labels:
+    {{- template "nodemill.groupLabels" . }}
+  annotations:
+    {{ $release.prefix }}/template-checksum: {{ toJson .bootstrap.checksum }}
+    {{- template "nodemill.templateAnnotations" $release }}
+    {{- with .inputs.rebuild }}
+    virt.dev/rebuild: {{ toJson . }}
+    {{- end }}
+data:
   {{- if .inputs.join }}
-    {{- $_ := set $data "join-configuration" (.kubeadm.spec.joinConfiguration | default dict | toRawJson) }}
+  join-configuration:{{ template "nodemill.value" (list $release (.kubeadm.spec.joinConfiguration | default dict | toRawJson) 2) }}
   {{- end }}
-  {{- $object := dict "apiVersion" "v1" "kind" "ConfigMap" "data" $data }}
-  {{- template "nodemill.templateObject" (dict "group" . "template" .bootstrap "rebuild" .inputs.rebuild "object" $object) }}
+  user-data:{{ template "nodemill.value" (list $release (include "nodemill.userData" .cloudConfig) 2) }}
 {{- end }}
 
 {{/* Sets the group's .cloudConfig. */}}
@@ -38,8 +52,8 @@
   {{- with .taints }}
     {{- $flags = print $flags " --register-with-taints=" (include "nodemill.joinedTaints" .) }}
   {{- end }}
-  {{- $flagsFile := set (omit $release.generated.file) "path" $release.generated.kubeletFlags.path }}
-  {{- $_ := set $flagsFile "content" (printf $release.generated.kubeletFlags.content $flags) }}
+  {{- $format := $release.generated.kubeletFlags }}
+  {{- $flagsFile := merge (dict "path" $format.path "content" (printf $format.content $flags)) $release.generated.file }}
 
   {{- /* cloud-init drops the image's own user, who gets the SSH keys, unless the list includes "default". */}}
   {{- $config := dict

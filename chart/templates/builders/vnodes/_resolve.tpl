@@ -26,7 +26,7 @@
   {{- template "nodemill.checkBudgets" . }}
   {{- template "nodemill.labels" . }}
   {{- template "nodemill.cloudInitInputs" . }}
-  {{- template "nodemill.template" (list . "bootstrap" .inputs .inputs) }}
+  {{- template "nodemill.template" (list . "bootstrap" .inputs) }}
 
   {{- $_ := set . "template" (dict "driver" .driver "cloudInit" (dict "configMap" .bootstrap.name)) }}
   {{- /* A machine that joins no cluster does not depend on the version, so an upgrade must not replace it. */}}

@@ -1,0 +1,111 @@
+"""What only the chart has: its literal YAML."""
+
+import json
+
+import pytest
+import yaml
+
+from tests.support.engines import HELMS, RENDERER, one_group
+from tests.support.generator import AWKWARD_TEXT
+from tests.support.samples import API_VERSIONS, EVERY_KEY, for_versions
+
+pytestmark = pytest.mark.parametrize("helm", HELMS, ids=lambda helm: helm.name)
+
+# Label keys and values that YAML reads as booleans, numbers, dates or null unless they are quoted.
+RETYPED = ["y", "no", "null", "08", "1e3", "0x1f", "1_000", "2026-01-02"]
+
+
+def exactly(rendered):
+    """As text, because Python holds true, 1 and 1.0 to be equal."""
+    return json.dumps(rendered.objects, indent=1, sort_keys=True)
+
+
+def made_large(values):
+    """With enough further groups that the chart writes free-form values as JSON."""
+    filler = {f"filler{index}": {"driver": "kwok", "machineCount": 0} for index in range(101)}
+    return {**values, "nodeGroups": values["nodeGroups"] | filler}
+
+
+def test_only_free_form_values_turn_to_json_in_a_large_release(helm):
+    values = one_group(kubeadmConfigSpec={"files": [{"path": "/motd", "content": "one\ntwo\n"}]})
+
+    small, large = helm.render(values).text, helm.render(made_large(values)).text
+
+    assert "      files:\n      - content: |\n          one\n          two\n        path: /motd\n" in small
+    assert '      files: [{"content":"one\\ntwo\\n","path":"/motd"}]\n' in large
+    assert all('\nkind: MachineDeployment\nmetadata:\n  name: "prod-web"\n' in text for text in (small, large))
+
+
+@pytest.mark.parametrize("versions", [("v1beta1", "v1alpha6"), ("v1beta2", "v1beta2")], ids="-".join)
+@pytest.mark.parametrize("is_large", [False, True], ids=["small", "large"])
+def test_awkward_text_stays_text_at_every_indent(helm, versions, is_large):
+    def kubeadm(text):
+        return {
+            "joinConfiguration": {"nodeRegistration": {"name": text, "kubeletExtraArgs": {"y": text}}},
+            "files": [{"path": "/f", "content": text}],
+            "postKubeadmCommands": [text or "x"],
+        }
+
+    groups = {}
+    for index, text in enumerate(AWKWARD_TEXT):
+        keys = {"failureDomain": text, "machineFlavor": text or "x", "machineMetadata": {"08": text or "x"}}
+        groups[f"c{index}"] = {**keys, "kubeadmConfigSpec": kubeadm(text)}
+    for index, text in enumerate(AWKWARD_TEXT[1::2]):
+        groups[f"v{index}"] = {"driver": "openstack", "failureDomain": text, "kubeadmConfigSpec": kubeadm(text)}
+    values = {
+        "apiVersions": {"clusterAPI": versions[0], "openstack": versions[1]},
+        "join": {"enabled": True},
+        "nodeGroups": groups,
+    }
+    values = made_large(values) if is_large else values
+
+    assert exactly(helm.render(values)) == exactly(RENDERER.render(values))
+
+
+def test_names_and_labels_that_look_like_other_types_stay_text(helm):
+    labels = {text: text for text in RETYPED}
+    values = {
+        "clusterName": "1e3",
+        "controller": {"enabled": True, "image": "1.10", "nodeSelector": labels, "imagePullSecrets": RETYPED},
+        "nodeGroups": {"no": {"pinnedNames": {"selector": {"on": "off"}, "templateLabels": labels}}},
+    }
+
+    rendered = helm.render(values, release="123", args=["-n", "08"])
+
+    assert rendered.deployment("no")["spec"]["template"]["metadata"]["labels"] == {"on": "off", **labels}
+    assert rendered.one("Deployment")["spec"]["template"]["spec"]["nodeSelector"] == labels
+    assert exactly(rendered) == exactly(RENDERER.render(values, release="123", args=["-n", "08"]))
+
+
+def test_large_numbers_stay_whole(helm):
+    million = 10**6
+    rollout = {"rollingUpdate": {"maxSurge": million}}
+    values = one_group(machineCount=million, rolloutStrategy=rollout, healthCheck={"spec": {"maxUnhealthy": million}})
+
+    rendered = helm.render(values)
+
+    for field in ("replicas", "maxSurge", "unhealthyLessThanOrEqualTo"):
+        assert f" {field}: 1000000\n" in rendered.text
+
+
+def test_a_disk_that_does_not_mention_retain_leaves_the_surge_alone(helm):
+    rollout = {"rollingUpdate": {"maxSurge": 2}}
+    values = one_group(driver="kwok", additionalBlockDevices={"data": {"size": 5}}, rolloutStrategy=rollout)
+
+    assert helm.render(values).one("VNodeGroup")["spec"]["rollout"]["maxSurge"] == 2
+
+
+def test_no_key_is_printed_twice(helm):
+    """YAML parsers keep the last of two equal keys in silence, but kubectl's strict validation refuses them."""
+    for sample in EVERY_KEY:
+        for versions in API_VERSIONS[::2]:
+            nodes = list(yaml.compose_all(helm.render(base=for_versions(sample, *versions)).text, yaml.CSafeLoader))
+            assert nodes
+            while nodes:
+                node = nodes.pop()
+                if isinstance(node, yaml.MappingNode):
+                    keys = [key.value for key, _ in node.value]
+                    assert len(keys) == len(set(keys)), keys
+                    nodes += [value for _, value in node.value]
+                elif isinstance(node, yaml.SequenceNode):
+                    nodes += node.value
