@@ -1,11 +1,12 @@
-"""What only the chart has: its literal YAML."""
+"""What only the chart has: its literal YAML, and its own reading of the shared tables."""
 
 import json
+import shutil
 
 import pytest
 import yaml
 
-from tests.support.engines import HELMS, RENDERER, one_group
+from tests.support.engines import BASE, HELMS, RENDERER, ROOT, Rendered, one_group, run_helm, write_layers
 from tests.support.generator import AWKWARD_TEXT
 from tests.support.samples import API_VERSIONS, EVERY_KEY, for_versions
 
@@ -109,3 +110,62 @@ def test_no_key_is_printed_twice(helm):
                     nodes += [value for _, value in node.value]
                 elif isinstance(node, yaml.SequenceNode):
                     nodes += node.value
+
+
+@pytest.fixture
+def chart(tmp_path):
+    """A copy that a test may edit."""
+    return shutil.copytree(ROOT / "chart", tmp_path / "chart")
+
+
+def render_copy(helm, chart, values):
+    result = run_helm(helm.name, "template", "prod", chart, *write_layers(chart.parent, [BASE, values]))
+    assert result.status == 0, result.err
+    return Rendered(result)
+
+
+def add_supersedes_rows(chart, rows):
+    files = {path: yaml.safe_load(path.read_text()) for path in (chart / "files").rglob("*") if path.is_file()}
+    ((path, tables),) = ((path, data) for path, data in files.items() if "supersedes" in data)
+    tables["supersedes"] |= rows
+    path.write_text(json.dumps(tables))
+
+
+def test_a_new_row_of_supersedes_applies_at_any_depth(helm, chart):
+    rows = {
+        "machineRootVolume.volumeType": [["machineMetadata", "two"]],
+        "rolloutStrategy.rollingUpdate.maxSurge": [["machineMetadata", "three"]],
+    }
+    add_supersedes_rows(chart, rows)
+    groups = {
+        "two": {"machineRootVolume": {"volumeType": "ssd"}},
+        "three": {"rolloutStrategy": {"rollingUpdate": {"maxSurge": 1}}},
+        "siblings": {"machineRootVolume": {"diskSize": 9}, "rolloutStrategy": {"rollingUpdate": {"maxUnavailable": 2}}},
+        "empty": {"machineRootVolume": {"volumeType": ""}, "rolloutStrategy": {"rollingUpdate": None}},
+    }
+
+    rendered = render_copy(helm, chart, {"machineMetadata": {"two": "2", "three": "3"}, "nodeGroups": groups})
+
+    inherited = {name: [item["key"] for item in rendered.machine(name)["serverMetadata"]] for name in groups}
+    assert inherited == {"two": ["three"], "three": ["two"], "siblings": ["three", "two"], "empty": ["three", "two"]}
+
+
+@pytest.mark.parametrize("openstack", ["v1alpha6", "v1beta1", "v1beta2"])
+def test_a_field_that_the_schema_gains_is_passed_through(helm, openstack):
+    taint = {"key": "gpu", "effect": "NoSchedule", "future": "yes"}
+    values = {"apiVersions": {"openstack": openstack}, **one_group(machineSpec={"future": "yes"}, nodeTaints=[taint])}
+
+    rendered = helm.render(values, args=["--skip-schema-validation"])
+
+    assert rendered.machine()["future"] == "yes"
+    assert rendered.kubeadm()["joinConfiguration"]["nodeRegistration"]["taints"] == [taint]
+
+
+def test_null_removes_a_top_level_default_where_the_table_says_so(helm, chart):
+    defaults = yaml.safe_load((chart / "defaults.yaml").read_text())
+    defaults["registryMirrors"] = {name: ["https://mirror.example.org"] for name in ("docker.io", "quay.io")}
+    (chart / "defaults.yaml").write_text(json.dumps(defaults))
+
+    rendered = render_copy(helm, chart, {"registryMirrors": {"docker.io": None}, **one_group()})
+
+    assert [file["path"] for file in rendered.kubeadm()["files"]] == ["/etc/containerd/certs.d/quay.io/hosts.toml"]

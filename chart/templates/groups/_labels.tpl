@@ -48,7 +48,7 @@
     {{- if hasKey $byIdentity $identity }}
       {{- printf $.release.messages.repeatedTaint $.name $identity | fail }}
     {{- end }}
-    {{- $taint := pick . "key" "effect" }}
+    {{- $taint := omit . "value" }}
     {{- with include "nodemill.text" .value }}
       {{- $_ := set $taint "value" . }}
     {{- end }}

@@ -73,15 +73,14 @@ Sets .unusable to the group's own keys that its driver does not use.
 {{/* As nodemill.merge, but a key also drops the inherited keys that it supersedes: machineImage drops machineImageId. */}}
 {{- define "nodemill.mergeGroup" }}
   {{- $superseded := list }}
-  {{- range $key, $value := .override }}
-    {{- if and $value (hasKey $.tables.supersedes $key) }}
-      {{- $superseded = concat $superseded (index $.tables.supersedes $key) }}
-    {{- end }}
-  {{- end }}
-  {{- range $key, $fields := pick .override "gpus" "machineSpec" }}
-    {{- range $field, $value := $fields }}
-      {{- if $value }}
-        {{- $superseded = concat $superseded (dig (print $key "." $field) list $.tables.supersedes) }}
+  {{- range $key, $others := .tables.supersedes }}
+    {{- $path := splitList "." $key }}
+    {{- /* Most rows fail this test, which is cheaper than the lookup. */}}
+    {{- if hasKey $.override (first $path) }}
+      {{- $own := dict "in" $.override "path" $path }}
+      {{- template "nodemill.lookup" $own }}
+      {{- if $own.out }}
+        {{- $superseded = concat $superseded $others }}
       {{- end }}
     {{- end }}
   {{- end }}

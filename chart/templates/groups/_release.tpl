@@ -1,6 +1,7 @@
 {{/* Adds to the release what follows from its values: its settings, its Secrets, and the setup that all machines share. */}}
 {{- define "nodemill.release" }}
-  {{- $merge := dict "base" .defaults "override" (omit .root.Values "nodeGroups" "nodeGroupDefaults") }}
+  {{- $given := omit .root.Values "nodeGroups" "nodeGroupDefaults" }}
+  {{- $merge := dict "base" .defaults "override" $given "removesInside" .tables.nullRemovesInside }}
   {{- template "nodemill.merge" $merge }}
   {{- $settings := set $merge.out "clusterName" ($merge.out.clusterName | default .name) }}
   {{- $_ := set . "settings" $settings }}

@@ -101,7 +101,7 @@ spec:
         {{ toJson .key }}: {{ toJson .value }}
         {{- end }}
       {{- end }}
-      {{- $others := pick $spec "configDrive" "flavor" "sshKeyName" "tags" "trunk" }}
+      {{- $others := omit $spec "identityRef" "image" "ports" "rootVolume" "securityGroups" "serverGroup" "serverMetadata" }}
       {{- template "nodemill.fields" (list $release $others 6) }}
 {{- end }}
 
