@@ -1,6 +1,7 @@
-"""What only the chart has: its literal YAML, and its own reading of the shared tables."""
+"""What only the chart has: its literal YAML, its own reading of the shared tables, its notes and its README."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -169,3 +170,63 @@ def test_null_removes_a_top_level_default_where_the_table_says_so(helm, chart):
     rendered = render_copy(helm, chart, {"registryMirrors": {"docker.io": None}, **one_group()})
 
     assert [file["path"] for file in rendered.kubeadm()["files"]] == ["/etc/containerd/certs.d/quay.io/hosts.toml"]
+
+
+def notes(helm, chart, values):
+    """`helm template` hides the notes, and Helm 3's dry run needs a cluster. So an extra object carries them."""
+    carrier = 'kind: Notes\nmetadata: {name: notes}\ntext: {{ include "nodemill/templates/NOTES.txt" . | toJson }}\n'
+    (chart / "templates/carrier.yaml").write_text(carrier)
+    return render_copy(helm, chart, values).one("Notes")["text"]
+
+
+def test_the_notes_count_the_enabled_groups_by_what_runs_them(helm, chart):
+    groups = {"a": {}, "b": {"enabled": None}, "c": {"driver": "kwok"}, "d": {"enabled": False}}
+
+    text = notes(helm, chart, {"clusterName": "north", "nodeGroups": groups})
+
+    assert text.startswith("Release prod has 3 node groups in namespace default.\n")
+    assert "Cluster API runs 2 of them, in cluster north." in text
+    assert "kubectl get machinedeployments -n default -l virt.dev/release=prod --watch" in text
+    assert "VNodes make up 1 of them, but this release has no controller." in text
+    assert "keeps running when you remove it" in text
+
+
+def test_the_notes_follow_the_group_defaults(helm, chart):
+    values = {
+        "controller": {"enabled": True, "image": "nodemill"},
+        "nodeGroupDefaults": {"driver": "kwok", "enabled": False},
+        "nodeGroups": [{"name": "a", "enabled": True}, {"name": "b"}],
+    }
+
+    text = notes(helm, chart, values)
+
+    assert "has 1 node group in" in text
+    assert "The nodemill controller runs 1 of them" in text
+    assert "Cluster API" not in text
+
+
+@pytest.mark.parametrize(("key", "value", "said"), [("enabled", False, "nothing"), ("side", "workload", "only what")])
+def test_the_notes_claim_no_groups_that_are_not_installed(helm, chart, key, value, said):
+    text = notes(helm, chart, {key: value, **one_group()})
+
+    assert f"so it installs {said}" in text
+    assert "kubectl" not in text
+
+
+def test_the_notes_hold_no_secret(helm, chart):
+    values = {
+        "cloudCredentialsSecretName": "",
+        "clouds": {"openstack": {"auth": {"password": "hunter2"}}},
+        "registryAuth": {"docker.io": {"username": "me", "password": "hunter2"}},
+    }
+
+    assert notes(helm, chart, values | one_group()) == notes(helm, chart, one_group())
+
+
+def test_the_example_in_the_readme(helm):
+    example = re.search(r"```yaml\n(.*?)```", (ROOT / "chart/README.md").read_text(), re.DOTALL)[1]
+
+    rendered = helm.render(example, base={}, release="demo-nodes")
+
+    assert len(rendered.objects) == 4
+    assert (rendered.deployment()["spec"]["clusterName"], rendered.deployment()["spec"]["replicas"]) == ("demo", 3)
