@@ -35,7 +35,8 @@ test-join: binaries libvirt  ## As root: a whole guest joins a cluster with clou
 bench: binaries  ## Time whole commands, beside that chart if given: make bench PEER_CHART=path
 	$(BIN)/python -m tools.bench $(if $(PEER_CHART),--peer "$(PEER_CHART)") $(ONLY)
 
-generate: $(INSTALLED)  ## Rewrite the values reference, chart/values.yaml and the golden files
+generate: $(INSTALLED)  ## Rewrite all that follows from the schema, and the golden files
+	$(BIN)/python -m tools.derived
 	$(BIN)/python -m tools.reference
 	$(BIN)/nodemill golden update
 

@@ -1,4 +1,4 @@
-# Generated from values.schema.json and defaults.yaml by `make generate`.
+# Generated from values.schema.json by `make generate`.
 #
 # This file shows the keys and their defaults, and sets none: Helm would let a bare key in your values delete a
 # default, so the chart merges defaults.yaml by its own rules.

@@ -9,8 +9,11 @@ from nodemill.cli import make_parser
 from nodemill.values.releases import load_project
 from nodemill.values.schema import VALUES_SCHEMA
 from tests.support.engines import BASE, ROOT, one_group
-from tools.reference import generated_files, keys_of, tables
+from tools.derived import derived_files
+from tools.reference import generated_files, tables
+from tools.schema_keys import keys_of
 
+GENERATED = derived_files() | generated_files()
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -31,9 +34,9 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
-@pytest.mark.parametrize("path", generated_files(), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", GENERATED, ids=lambda path: path.name)
 def test_generated_files_are_current(path):
-    assert path.read_text() == generated_files()[path], "run make generate"
+    assert path.read_text() == GENERATED[path], "run make generate"
 
 
 def test_every_key_has_a_description():

@@ -1,48 +1,5 @@
 # Facts that both engines look up. Those that reach a checksum are a stored format.
 
-# The openstack-cluster chart's keys for the cluster itself.
-clusterLevelKeys:
-  [addons, apiServer, authWebhook, autoscaler, azimuthAuthorizationWebhook, clusterAnnotations, clusterNetworking,
-   controlPlane, controlPlaneEndpoint, etcd, kubeNetwork, oidc]
-
-# Top-level keys that every group inherits.
-inheritedKeys: [kubernetesVersion, machineImage, machineImageId, machineMetadata, machineSSHKeyName]
-
-# Other ways to say the same thing. A level that sets the first key takes the others out of what it inherits.
-supersedes:
-  gpus.mediatedType: [[gpus, pciSelector]]
-  gpus.pciSelector: [[gpus, mediatedType], [gpus, mediatedName]]
-  machineFlavor: [[machineSpec, flavorID]]
-  machineImage: [[machineImageId], [machineSpec, image]]
-  machineImageId: [[machineSpec, image]]
-  machineSpec.flavorID: [[machineFlavor]]
-  machineSpec.image: [[machineImage], [machineImageId], [machineSpec, image]]
-  machineSpec.serverGroup: [[serverGroupId]]
-  serverGroupId: [[machineSpec, serverGroup]]
-
-# Inside these a null removes the inherited entry. Elsewhere it inherits.
-nullRemovesInside: [additionalBlockDevices, kubeadmConfigSpec, machineMetadata, nodeLabels, registryMirrors]
-
-# Fields of machineSpec, ports and kubeadmConfigSpec, with the value that the API assumes without them.
-# A name counts at any depth, so a test pins the keys that each one stands for.
-impliedFields:
-  adminStateUp: true
-  append: false
-  contentFormat: Raw
-  format: cloud-config
-  imagePullPolicy: IfNotPresent
-  imagePullSerial: true
-  inactive: false
-  lockPassword: true
-  overwrite: false
-  ovsHWOffload: false
-  strict: false
-  trustedVF: false
-  type: Secret
-  unsafeSkipCAVerification: false
-  useExperimentalRetryJoin: false
-  vnicType: normal
-
 patterns:
   groupName: ^[a-z]([a-z0-9-]*[a-z0-9])?$
   version: ^(0|[1-9][0-9]*)\.(0|[1-9][0-9]*)\.(0|[1-9][0-9]*)([-+][0-9A-Za-z.+-]+)?$
@@ -62,7 +19,6 @@ image:
     \ +\"[ !#-\\[\\]-~]*\"))* *\\}\\}$"
   token: '"[^"]*"|[|]|[^ |{}"]+'
   plainText: ^[ -~]+$
-  secretKeys: [cloudCACert, clouds, nodeGroupDefaults, nodeGroups, registryAuth]
 
 selectors:
   tagFields: [notTags, notTagsAny, tags, tagsAny]
@@ -76,17 +32,6 @@ notWithIgnition:
   - {list: [diskSetup, filesystems], field: partition}
   - {list: [diskSetup, filesystems], field: replaceFS}
 
-# Paths in a v1beta1 machine spec that v1alpha6 has no field for, by the values key that sets them.
-missingInV1alpha6:
-  additionalBlockDevices: [additionalBlockDevices]
-  machineSpec.flavorID: [flavorID]
-  machineSpec.floatingIPPoolRef: [floatingIPPoolRef]
-  machineSpec.identityRef.region: [identityRef, region]
-  machineSpec.identityRef.type: [identityRef, type]
-  machineSpec.image.filter.tags: [image, filter, tags]
-  machineSpec.image.imageRef: [image, imageRef]
-  machineSpec.schedulerHintAdditionalProperties: [schedulerHintAdditionalProperties]
-  machineSpec.serverGroup.filter: [serverGroup, filter]
 # What v1alpha6 puts in a port's binding profile for each of v1beta1's flags.
 bindingProfiles:
   ovsHWOffload: {capabilities: '["switchdev"]'}
@@ -118,55 +63,6 @@ capacityAnnotations:
   gpuType: capacity.cluster-autoscaler.kubernetes.io/gpu-type
   labels: capacity.cluster-autoscaler.kubernetes.io/labels
   taints: capacity.cluster-autoscaler.kubernetes.io/taints
-
-# Group keys that only some drivers use; * stands for any entry. Other drivers skip them as defaults, and refuse them
-# on the group itself.
-usedBy:
-  additionalBlockDevices.*.availabilityZone: &openstack [clusterapi, openstack]
-  additionalBlockDevices.*.retain: &vnodes [libvirt, openstack, kwok]
-  additionalBlockDevices.*.type: *openstack
-  additionalBlockDevices.*.volumeType: *openstack
-  autoscale: &clusterapi [clusterapi]
-  capacity: [clusterapi, openstack, kwok]
-  capacity.labels: *clusterapi
-  capacity.taints: *clusterapi
-  cpu: &domains [libvirt, kwok]
-  cpu.dedicatedCpuPlacement: &libvirt [libvirt]
-  devices: *domains
-  devices.hostDevices: *libvirt
-  failureDomain: *openstack
-  healthCheck.spec.remediationTemplate: *clusterapi
-  healthCheck.spec.unhealthyMachineConditions: *clusterapi
-  hosts: *libvirt
-  kubeadmConfigSpec.format: *clusterapi
-  kubeadmConfigSpec.ignition: *clusterapi
-  kubeadmConfigSpec.joinConfiguration.discovery: *clusterapi
-  kubeadmConfigSpec.joinConfiguration.nodeRegistration.kubeletExtraArgs.node-labels: *clusterapi
-  kubeadmConfigSpec.useExperimentalRetryJoin: *clusterapi
-  machineConfigDrive: *openstack
-  machineCountMax: *clusterapi
-  machineCountMin: *clusterapi
-  machineFlavor: *openstack
-  machineImageId: *openstack
-  machineMetadata: *openstack
-  machineNetworking: *openstack
-  machineRootVolume.availabilityZone: *openstack
-  machineRootVolume.volumeType: *openstack
-  machineSSHKeyName: *openstack
-  machineSpec: *openstack
-  machineSpec.floatingIPPoolRef: *clusterapi
-  machineSpec.identityRef: *clusterapi
-  machineSpec.image: *clusterapi
-  memory: *domains
-  memory.hugepages: *libvirt
-  nodeDeletionTimeout: *clusterapi
-  nodeVolumeDetachTimeout: *clusterapi
-  pinnedNames: *clusterapi
-  readyPort: *vnodes
-  rolloutStrategy.pauseBetweenBatches: *vnodes
-  rolloutStrategy.remediation: *clusterapi
-  serverGroupId: *openstack
-  staticIPs: *vnodes
 
 vnodes:
   mostInGroup: 5000

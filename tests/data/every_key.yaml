@@ -1,5 +1,4 @@
 # Sets every key of the schema, so that each can be changed in turn, sent to the API server, and mixed at random.
-# Its checksums are frozen, so a new key goes into a new group.
 enabled: true
 global: {site: north}
 x-notes: mine
@@ -451,3 +450,24 @@ nodeGroups:
     capacity: {cpu: 7500m, memory: 32G}
     gpus: {count: 1, resourceName: nvidia.com/t4-1b, mediatedType: nvidia-222, mediatedName: GRID T4-1B}
     virtualizationRoles: [infra, workloads]
+---
+# What a change of each key renames, written apart from the schema and the code in order to test both. For VNodes, the
+# templates are the VNode and its ConfigMap. The longest matching key decides. This has to be the last document.
+both templates: >-
+  checksum clusterName driver name pinnedNames.machineDeployment
+the machine template: >-
+  additionalBlockDevices cloudCredentialsSecretName machineConfigDrive machineFlavor machineImage machineImageId
+  machineMetadata machineNetworking machineRootVolume machineSpec machineSSHKeyName serverGroupId cpu devices hosts
+  memory staticIPs pinnedNames.machineTemplate
+the bootstrap template: >-
+  additionalPackages kubeadmConfigSpec nodeLabels nodeTaints osDistro projectPrefix rebuild registryAuthSecretName
+  registryMirrors sshAuthorizedKeys trustedCAs gpus.taint join.enabled pinnedNames.bootstrapTemplate
+a field that rolls: >-
+  failureDomain kubernetesVersion
+nothing: >-
+  apiVersions autoscale capacity cloudCACert cloudName clouds deletionProtection enabled global gpus healthCheck
+  machineCount machineCountMax machineCountMin nodeDeletionTimeout nodeDrainTimeout nodeVolumeDetachTimeout paused
+  registryAuth rolloutStrategy x-notes nodeLabels.node-role\.kubernetes\.io/gpu kubeadmConfigSpec.users[0].passwd
+  kubeadmConfigSpec.joinConfiguration.discovery.tlsBootstrapToken
+  kubeadmConfigSpec.joinConfiguration.discovery.bootstrapToken.token drivers readyPort join reservedIPs pinnedNames
+  controller uninstallStrategy side virtualization virtualizationRoles gpuJobs

@@ -6,7 +6,7 @@ import json
 import pytest
 
 import nodemill
-from nodemill.common.assets import DEFAULTS, TABLES
+from nodemill.common.assets import DEFAULTS, KEYS
 from nodemill.common.trees import format_key, parse_key
 from nodemill.values.schema import VALUES_SCHEMA, inherited, rules_at
 from tests.compatibility.record import RELEASES, stored_sample
@@ -153,7 +153,7 @@ def test_another_spelling_changes_nothing(engine, one, other):
 
 def test_an_implied_field_stands_for_the_keys_that_it_was_meant_for():
     names = [key.name for title, (keys, _) in tables().items() if title.startswith("Group: ") for key in keys]
-    namesakes = {field: [name for name in names if name.endswith(f".{field}")] for field in TABLES["impliedFields"]}
+    namesakes = {field: [name for name in names if name.endswith(f".{field}")] for field in KEYS["impliedFields"]}
     assert {field: len(found) for field, found in namesakes.items() if len(found) != 1} == {"overwrite": 2, "type": 2}
 
 

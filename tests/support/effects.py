@@ -1,31 +1,22 @@
-"""What changing each key does. Written down apart from the schema and the code, to test both."""
+"""An edit of each key, and what it is expected to rename."""
 
 import pytest
 
 from nodemill.common.trees import format_key, lookup
 from tests.support.engines import one_group
-from tests.support.samples import EVERY_KEY, another_value, edited, for_versions, leaves
+from tests.support.samples import EVERY_KEY, KEYS_BY_EFFECT, another_value, edited, for_versions, leaves
 
 MACHINE, BOOTSTRAP = "OpenStackMachineTemplate", "KubeadmConfigTemplate"  # or a VNode and its ConfigMap
 FIELD = "a field of the MachineDeployment on which Cluster API replaces machines"
 
-# What a change of each top-level or group key affects. The longest matching key decides.
-EFFECTS = {
-    (MACHINE, BOOTSTRAP): "checksum clusterName driver name pinnedNames.machineDeployment",
-    (MACHINE,): """additionalBlockDevices cloudCredentialsSecretName machineConfigDrive machineFlavor machineImage
-        machineImageId machineMetadata machineNetworking machineRootVolume machineSpec machineSSHKeyName serverGroupId
-        cpu devices hosts memory staticIPs pinnedNames.machineTemplate""",
-    (BOOTSTRAP,): """additionalPackages kubeadmConfigSpec nodeLabels nodeTaints osDistro projectPrefix rebuild
-        registryAuthSecretName registryMirrors sshAuthorizedKeys trustedCAs gpus.taint join.enabled pinnedNames.bootstrapTemplate""",
-    (FIELD,): "failureDomain kubernetesVersion",
-    (): r"""apiVersions autoscale capacity cloudCACert cloudName clouds deletionProtection enabled global gpus healthCheck
-        machineCount machineCountMax machineCountMin nodeDeletionTimeout nodeDrainTimeout nodeVolumeDetachTimeout paused
-        registryAuth rolloutStrategy x-notes nodeLabels.node-role\.kubernetes\.io/gpu kubeadmConfigSpec.users[0].passwd
-        kubeadmConfigSpec.joinConfiguration.discovery.tlsBootstrapToken
-        kubeadmConfigSpec.joinConfiguration.discovery.bootstrapToken.token drivers readyPort join reservedIPs
-        pinnedNames controller uninstallStrategy side virtualization virtualizationRoles gpuJobs""",
+_EFFECTS = {
+    "both templates": {MACHINE, BOOTSTRAP},
+    "the machine template": {MACHINE},
+    "the bootstrap template": {BOOTSTRAP},
+    "a field that rolls": {FIELD},
+    "nothing": set(),
 }
-EFFECT_OF = {key: set(effect) for effect, keys in EFFECTS.items() for key in keys.split()}
+EFFECT_OF = {key: _EFFECTS[effect] for effect, keys in KEYS_BY_EFFECT.items() for key in keys.split()}
 
 # Changes that need more than one value edited, as an overlay on the smallest values before and after.
 PAIRED_EDITS = {

@@ -7,7 +7,7 @@ from nodemill.common.trees import lookup
 from nodemill.values.schema import VALUES_SCHEMA, rules_at
 from tests.support.engines import ROOT, parse_objects
 
-EVERY_KEY = parse_objects((ROOT / "tests/data/every_key.yaml").read_text())
+*EVERY_KEY, KEYS_BY_EFFECT = parse_objects((ROOT / "tests/data/every_key.yaml").read_text())
 API_VERSIONS = [(capi, capo) for capi in ("v1beta1", "v1beta2") for capo in ("v1alpha6", "v1beta1", "v1beta2")]
 
 _NOT_FOR = {"v1alpha6": ("modern", "referenced")}

@@ -21,7 +21,7 @@
   {{- $tokens := regexFindAll $rules.token $action -1 }}
   {{- $source := first $tokens }}
   {{- $path := slice (splitList "." $source) 2 }}
-  {{- if has (first $path) $rules.secretKeys }}
+  {{- if has (first $path) $release.keys.notInImageNames }}
     {{- printf $release.messages.imageSecret $group.name $source | fail }}
   {{- end }}
 

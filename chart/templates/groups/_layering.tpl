@@ -8,23 +8,23 @@ Sets .unusable to the group's own keys that its driver does not use.
   {{- template "nodemill.shared" (list (set . "driver" $driver) "driverDefaults" $driver) }}
   {{- $own := dict "in" .overrides "paths" .driverDefaults.unusablePaths }}
   {{- template "nodemill.withoutPaths" $own }}
-  {{- $merge := dict "base" .driverDefaults.settings "override" $own.out "tables" $release.tables }}
+  {{- $merge := dict "base" .driverDefaults.settings "override" $own.out "keys" $release.keys }}
   {{- template "nodemill.mergeGroup" $merge }}
   {{- $_ := set (set . "settings" $merge.out) "unusable" $own.found }}
 {{- end }}
 
 {{/* Sets the group's .driverDefaults: the .settings that its .driver starts from, and the .unusablePaths. */}}
 {{- define "nodemill.driverDefaults" }}
-  {{- $tables := .release.tables }}
+  {{- $keys := .release.keys }}
   {{- $values := .release.root.Values }}
   {{- $paths := list }}
-  {{- range $key, $drivers := $tables.usedBy }}
+  {{- range $key, $drivers := $keys.usedBy }}
     {{- if not (has $.driver $drivers) }}
       {{- $paths = append $paths (splitList "." $key) }}
     {{- end }}
   {{- end }}
   {{- $inherited := dict }}
-  {{- range $tables.inheritedKeys }}
+  {{- range $keys.inheritedKeys }}
     {{- $_ := set $inherited . (index $values .) }}
   {{- end }}
 
@@ -36,7 +36,7 @@ Sets .unusable to the group's own keys that its driver does not use.
   {{- range list $ours $inherited ($values.nodeGroupDefaults | default dict) }}
     {{- $usable := dict "in" . "paths" $paths }}
     {{- template "nodemill.withoutPaths" $usable }}
-    {{- $merge := dict "base" $settings "override" $usable.out "tables" $tables }}
+    {{- $merge := dict "base" $settings "override" $usable.out "keys" $keys }}
     {{- template "nodemill.mergeGroup" $merge }}
     {{- $settings = $merge.out }}
   {{- end }}
@@ -73,7 +73,7 @@ Sets .unusable to the group's own keys that its driver does not use.
 {{/* As nodemill.merge, but a key also drops the inherited keys that it supersedes: machineImage drops machineImageId. */}}
 {{- define "nodemill.mergeGroup" }}
   {{- $superseded := list }}
-  {{- range $key, $others := .tables.supersedes }}
+  {{- range $key, $others := .keys.supersedes }}
     {{- $path := splitList "." $key }}
     {{- /* Most rows fail this test, which is cheaper than the lookup. */}}
     {{- if hasKey $.override (first $path) }}
@@ -86,5 +86,5 @@ Sets .unusable to the group's own keys that its driver does not use.
   {{- end }}
   {{- $inherited := dict "in" .base "paths" $superseded }}
   {{- template "nodemill.withoutPaths" $inherited }}
-  {{- template "nodemill.merge" (set (set . "base" $inherited.out) "removesInside" .tables.nullRemovesInside) }}
+  {{- template "nodemill.merge" (set (set . "base" $inherited.out) "removesInside" .keys.nullRemovesInside) }}
 {{- end }}

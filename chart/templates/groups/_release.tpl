@@ -1,7 +1,7 @@
 {{/* Adds to the release what follows from its values: its settings, its Secrets, and the setup that all machines share. */}}
 {{- define "nodemill.release" }}
   {{- $given := omit .root.Values "nodeGroups" "nodeGroupDefaults" }}
-  {{- $merge := dict "base" .defaults "override" $given "removesInside" .tables.nullRemovesInside }}
+  {{- $merge := dict "base" .defaults "override" $given "removesInside" .keys.nullRemovesInside }}
   {{- template "nodemill.merge" $merge }}
   {{- $settings := set $merge.out "clusterName" ($merge.out.clusterName | default .name) }}
   {{- $_ := set . "settings" $settings }}
@@ -17,7 +17,7 @@
 
 {{- define "nodemill.checkRelease" }}
   {{- $clusterKeys := list }}
-  {{- range .tables.clusterLevelKeys }}
+  {{- range .keys.clusterLevelKeys }}
     {{- if hasKey $.settings . }}
       {{- $clusterKeys = append $clusterKeys . }}
     {{- end }}

@@ -2,17 +2,25 @@
 
 from collections.abc import Iterable
 
+from nodemill.common.assets import DEFAULTS
 from nodemill.common.durations import spelled
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import NODE_GROUP, group_name_of, prefix_of
+from nodemill.values.schema import copied_keys
 
 
 def user_labels(pool: Manifest, labels: dict[str, str]) -> dict[str, str]:
     """A Node's labels without the one that names its group, which no key sets."""
     own = (f"{prefix_of(pool)}{NODE_GROUP}", group_name_of(pool))
     return dict(item for item in labels.items() if item != own)
+
+
+def copied_values(manifest: Manifest) -> Map:
+    """The keys that the schema says this kind of object holds unchanged. A missing field stands for the default."""
+    defaults = DEFAULTS["nodeGroupDefaults"]
+    return {key: lookup(manifest, path, defaults.get(key)) for key, path in copied_keys(manifest["kind"]).items()}
 
 
 def describe_health_check(spec: Map) -> Map:

@@ -4,12 +4,12 @@ from typing import Any
 
 from deepmerge.merger import Merger
 
-from nodemill.common.assets import TABLES
+from nodemill.common.assets import KEYS
 from nodemill.common.text import as_text
 from nodemill.common.trees import Map
 
-_NULL_REMOVES_INSIDE = frozenset(TABLES["nullRemovesInside"])
-_IMPLIED = TABLES["impliedFields"]
+_NULL_REMOVES_INSIDE = frozenset(KEYS["nullRemovesInside"])
+_IMPLIED = KEYS["impliedFields"]
 
 
 def _merge_maps(merger: Merger, path: list[str], base: Map, override: Map) -> Map:

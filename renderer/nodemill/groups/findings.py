@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from nodemill.common.assets import TABLES, chart_data
+from nodemill.common.assets import KEYS, chart_data
 from nodemill.common.errors import Problem
 from nodemill.common.trees import KeyPath, Map, lookup
 from nodemill.groups.model import ReleaseSettings
@@ -37,7 +37,7 @@ class Findings:
 
 def origin(values: Values, group_path: KeyPath, key: KeyPath) -> KeyPath | None:
     """The place in the values from which a group has `key`; None if it is unset or one of our defaults."""
-    levels = [group_path, ("nodeGroupDefaults",), *([()] if key[0] in TABLES["inheritedKeys"] else [])]
+    levels = [group_path, ("nodeGroupDefaults",), *([()] if key[0] in KEYS["inheritedKeys"] else [])]
     return next((level + key for level in levels if lookup(values.data, level + key) is not None), None)
 
 

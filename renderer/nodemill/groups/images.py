@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from nodemill.common.assets import TABLES
+from nodemill.common.assets import KEYS, TABLES
 from nodemill.common.text import as_text
 from nodemill.common.trees import lookup
 from nodemill.groups.findings import Draft
@@ -52,7 +52,7 @@ def _evaluate(action: str, draft: Draft, version: str) -> str:
         return action
     source, calls = parsed
     path = source.split(".")[2:]
-    if path[0] in _RULES["secretKeys"]:
+    if path[0] in KEYS["notInImageNames"]:
         draft.refuse("imageSecret", _KEY, source)
         return action
     builtin = {

@@ -3,17 +3,17 @@
 from functools import cache, reduce
 from typing import Any
 
-from nodemill.common.assets import DEFAULTS, TABLES
+from nodemill.common.assets import DEFAULTS, KEYS
 from nodemill.common.merging import merge
 from nodemill.common.trees import KeyPath, Map, lookup, without
 from nodemill.groups.findings import Draft
 
-_SUPERSEDES = [(key.split("."), others) for key, others in TABLES["supersedes"].items()]
+_SUPERSEDES = [(key.split("."), others) for key, others in KEYS["supersedes"].items()]
 
 
 class Layering:
     def __init__(self, data: Map) -> None:
-        self._inherited = {key: data[key] for key in TABLES["inheritedKeys"] if key in data}
+        self._inherited = {key: data[key] for key in KEYS["inheritedKeys"] if key in data}
         self._given_defaults = data.get("nodeGroupDefaults") or {}
         self._defaults_by_driver: dict[str, Map] = {}
 
@@ -57,7 +57,7 @@ def refuse_unusable(draft: Draft, keys: list[KeyPath]) -> None:
 
 @cache
 def _unusable_paths(driver: str) -> list[list[str]]:
-    return [key.split(".") for key, drivers in sorted(TABLES["usedBy"].items()) if driver not in drivers]
+    return [key.split(".") for key, drivers in sorted(KEYS["usedBy"].items()) if driver not in drivers]
 
 
 def _usable(keys: Map, driver: str) -> tuple[Map, list[KeyPath]]:

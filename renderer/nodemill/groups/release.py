@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from nodemill.common.assets import DEFAULTS, TABLES
+from nodemill.common.assets import DEFAULTS, KEYS, TABLES
 from nodemill.common.merging import compact, merge, sorted_set
 from nodemill.common.names import shorten
 from nodemill.common.text import as_text
@@ -52,7 +52,7 @@ def resolve_release(data: Map, name: str, namespace: str, findings: Findings) ->
 
 
 def _check_cluster_level_keys(settings: Map, release: str, findings: Findings) -> None:
-    if not (keys := [key for key in TABLES["clusterLevelKeys"] if key in settings]):
+    if not (keys := [key for key in KEYS["clusterLevelKeys"] if key in settings]):
         return
     if settings["clusterName"] != release:
         findings.warn((keys[0],), f"skipping {', '.join(keys)}: the cluster's own release renders those")

@@ -8,52 +8,11 @@ from nodemill.builders.kubeadm.describe import Hidden
 from nodemill.builders.openstack.ports import count_network_ports
 from nodemill.common.assets import TABLES
 from nodemill.common.text import as_text
-from nodemill.common.trees import KeyPath, format_key, holds, lookup
-from nodemill.groups.labels import KUBELET_ARGS, NODE_REGISTRATION
+from nodemill.common.trees import KeyPath, format_key, holds, lookup, parse_key
 from nodemill.groups.model import NodeGroup
 from nodemill.plan.model import Cause
 from nodemill.values.layers import Values
-from nodemill.values.schema import VALUES_SCHEMA, known_keys
-
-# The API's word for a key, where it has another.
-_FIELDS = {
-    "cloudCredentialsSecretName": "identityRef.name",
-    "kubernetesVersion": "version",
-    "machineConfigDrive": "configDrive",
-    "machineCount": "replicas",
-    "machineFlavor": "flavor",
-    "machineImage": "image",
-    "machineImageId": "image.id",
-    "machineMetadata": "serverMetadata",
-    "machineRootVolume": "rootVolume",
-    "machineSSHKeyName": "sshKeyName",
-    "serverGroupId": "serverGroup.id",
-}
-# Other keys that can have the same effect as the first.
-_ALSO: dict[str | int, list[KeyPath]] = {
-    "autoscale": [("driver",)],
-    "capacity": [("autoscale",), ("machineCountMin",)],
-    "cloudCredentialsSecretName": [("machineSpec", "identityRef", "name")],
-    "deletionProtection": [("machineCount",)],
-    "kubernetesVersion": [("join", "enabled")],
-    "machineConfigDrive": [("additionalBlockDevices",)],
-    "machineCount": [("autoscale",)],
-    "machineCountMax": [("autoscale",)],
-    "machineCountMin": [("autoscale",)],
-    "machineFlavor": [("machineSpec", "flavorID")],
-    "machineImage": [("machineImageId",), ("machineSpec", "image")],
-    "machineImageId": [("machineImage",), ("machineSpec", "image")],
-    "nodeLabels": [
-        (*KUBELET_ARGS, "node-labels"),
-        ("virtualizationRoles",),
-        ("gpus", "resourceName"),
-        ("gpus", "count"),
-    ],
-    "nodeTaints": [(*NODE_REGISTRATION, "taints"), ("gpus", "taint"), ("gpus", "resourceName")],
-    "registryAuthSecretName": [("registryAuth",)],
-    "rolloutStrategy": [("rolloutStrategy", "type"), ("staticIPs",)],
-    "sshAuthorizedKeys": [("kubeadmConfigSpec", "users")],
-}
+from nodemill.values.schema import annotation, schema_path
 
 
 @dataclass(frozen=True)
@@ -80,7 +39,7 @@ class Origin:
 
 
 def cause(key: KeyPath, before: Any, after: Any, replaces: bool, old: Origin | None, new: Origin) -> Cause:
-    field = ".".join(filter(None, [_FIELDS.get(str(key[0]), str(key[0])), _dotted(key[1:])])).replace(".[", "[")
+    field = ".".join(filter(None, [annotation(key[:1], "x-field", key[0]), _dotted(key[1:])])).replace(".[", "[")
     # No checksum covers a secret, so a new one replaces nothing.
     replaces = replaces and not (isinstance(before, Hidden) or isinstance(after, Hidden))
     return Cause(field, _shown(before), _shown(after), *_trace(key, old, new), replaces)
@@ -100,14 +59,14 @@ def _shown(value: Any) -> Any:
 
 def _trace(key: KeyPath, old: Origin | None, new: Origin) -> tuple[str, str | None]:
     """The key to blame and its line. With the base's values at hand that is the one that changed, or was removed."""
-    candidates = [key, *_image_inputs(key, new), *_ALSO.get(key[0], ())]
+    candidates = [key, *_image_inputs(key, new), *map(parse_key, annotation(key[:1], "x-alsoFrom", ()))]
     if old and (place := next(filter(None, (_edit(candidate, old, new) for candidate in candidates)), None)):
         return place
     for candidate in candidates:
         for level in range(3):
             if new.value(level, written := _as_written(new, level, candidate)) is not None:
                 return new.place(level, written)
-    return format_key(new.at(0 if _is_group_key(key) else 2, key)), None
+    return format_key(new.at(2 if schema_path(key) == key else 0, key)), None
 
 
 def _edit(key: KeyPath, old: Origin, new: Origin) -> tuple[str, str | None] | None:
@@ -127,10 +86,6 @@ def _edit(key: KeyPath, old: Origin, new: Origin) -> tuple[str, str | None] | No
         if after is not None:
             break  # it hides the levels below
     return None
-
-
-def _is_group_key(key: KeyPath) -> bool:
-    return key[0] in known_keys(VALUES_SCHEMA, ("nodeGroupDefaults",))
 
 
 def _image_inputs(key: KeyPath, origin: Origin) -> list[KeyPath]:

@@ -4,27 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from nodemill.common.assets import DEFAULTS, TABLES
+from nodemill.common.assets import DEFAULTS, KEYS
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.text import as_text
 from nodemill.common.trees import KeyPath, format_key, lookup, parse_key
 from nodemill.groups.model import Fleet, NodeGroup
 from nodemill.objects.redaction import REDACTED
-from nodemill.values.schema import VALUES_SCHEMA, inherited, known_keys, rules_at
+from nodemill.values.schema import VALUES_SCHEMA, inherited, known_keys, rules_at, schema_path
 
 BUILT_IN = "built-in default"
 
 _GROUP = ("nodeGroupDefaults",)
-_FOR_EVERY_GROUP = (
-    "additionalPackages",
-    "checksum",
-    "clusterName",
-    "osDistro",
-    "projectPrefix",
-    "registryAuthSecretName",
-    "registryMirrors",
-    "trustedCAs",
-)
 
 
 @dataclass(frozen=True)
@@ -49,7 +39,7 @@ def explain(fleet: Fleet, group_name: str, key: str = "") -> list[Explanation]:
     if group is None:
         names = ", ".join(group.name for group in fleet.groups) or "none"
         raise InputError(Problem(f"the release has no enabled node group {group_name!r}; it has {names}"))
-    top_level = (*_FOR_EVERY_GROUP, *(("join",) if group.has_vnodes else ("apiVersions", "cloudCredentialsSecretName")))
+    top_level = _top_level_keys(group.driver)
     effective = {
         name: fleet.release.settings[name] for name in top_level if name in fleet.release.settings
     } | group.settings
@@ -58,12 +48,23 @@ def explain(fleet: Fleet, group_name: str, key: str = "") -> list[Explanation]:
         wanted = wanted[len(level) :] if wanted[: len(level)] == level else wanted
     if wanted[:1] == ("nodeGroups",):
         raise InputError(Problem(f"this is no key of the group {group_name}", key=key))
-    if wanted and not rules_at(VALUES_SCHEMA, _schema_path(wanted)):
+    if wanted and not rules_at(VALUES_SCHEMA, schema_path(wanted)):
         raise InputError(Problem("there is no such key; leave it out to see them all", key=key))
     if wanted and wanted[0] not in (*effective, *known_keys(VALUES_SCHEMA, _GROUP), *_GROUP):
         effective |= {str(wanted[0]): fleet.release.settings.get(str(wanted[0]))}
     paths = [path for path in _leaves(lookup(effective, wanted), wanted) if path != ("name",)]
     return [_explain(fleet, group, path, lookup(effective, path)) for path in paths]
+
+
+def _top_level_keys(driver: str) -> Iterator[str]:
+    """The keys outside a group that shape it: those meant for its driver, and those that replace any machine."""
+    for key, rule in VALUES_SCHEMA["properties"].items():
+        if (
+            driver in rule["x-drivers"]
+            if "x-drivers" in rule
+            else rule.get("x-replaces") and not rule.get("x-inherited")
+        ):
+            yield key
 
 
 def _leaves(value: Any, path: KeyPath) -> Iterator[KeyPath]:
@@ -76,11 +77,11 @@ def _leaves(value: Any, path: KeyPath) -> Iterator[KeyPath]:
 
 
 def _explain(fleet: Fleet, group: NodeGroup, path: KeyPath, value: Any) -> Explanation:
-    schema_path = _schema_path(path)
-    is_group_key = schema_path != path
+    in_schema = schema_path(path)
+    is_group_key = in_schema != path
     levels = [
         *([group.path, _GROUP] if is_group_key else []),
-        *([()] if not is_group_key or path[0] in TABLES["inheritedKeys"] else []),
+        *([()] if not is_group_key or path[0] in KEYS["inheritedKeys"] else []),
     ]
     settings = []
     for level in levels:
@@ -88,32 +89,28 @@ def _explain(fleet: Fleet, group: NodeGroup, path: KeyPath, value: Any) -> Expla
         # A later layer that leaves the key bare, or replaces a list around it, has erased this level's value.
         is_erased = lookup(fleet.values.data, level + path) is None
         settings += [
-            (is_erased, Setting(_public(given, schema_path), format_key(level + path), source))
+            (is_erased, Setting(_public(given, in_schema), format_key(level + path), source))
             for source, given in history
             if given is not None
         ]
     has_our_defaults = not (group.has_vnodes and path[0] == "kubeadmConfigSpec")
-    if has_our_defaults and (default := lookup(DEFAULTS, schema_path)) is not None:
-        settings.append((False, Setting(default, format_key(schema_path), BUILT_IN)))
+    if has_our_defaults and (default := lookup(DEFAULTS, in_schema)) is not None:
+        settings.append((False, Setting(default, format_key(in_schema), BUILT_IN)))
 
     winner = None if value is None else next((setting for is_erased, setting in settings if not is_erased), None)
-    place = winner or Setting(None, format_key(schema_path), BUILT_IN)
-    effective = None if value is None else replace(place, value=_public(value, schema_path))
+    place = winner or Setting(None, format_key(in_schema), BUILT_IN)
+    effective = None if value is None else replace(place, value=_public(value, in_schema))
     overrode = tuple(setting for _, setting in settings if setting is not winner)
     return Explanation(format_key(path), effective, overrode, _replaces(fleet, group, path))
 
 
-def _schema_path(path: KeyPath) -> KeyPath:
-    return _GROUP + path if path[0] in known_keys(VALUES_SCHEMA, _GROUP) else path
-
-
-def _public(value: Any, schema_path: KeyPath) -> Any:
+def _public(value: Any, in_schema: KeyPath) -> Any:
     if isinstance(value, dict):
-        return {key: _public(item, (*schema_path, key)) for key, item in value.items()}
+        return {key: _public(item, (*in_schema, key)) for key, item in value.items()}
     if isinstance(value, list):
-        return [_public(item, (*schema_path, index)) for index, item in enumerate(value)]
+        return [_public(item, (*in_schema, index)) for index, item in enumerate(value)]
     # A mirror's URL is secret only while it is invalid, and so may hold a login.
-    is_secret = schema_path[0] != "registryMirrors" and inherited(VALUES_SCHEMA, schema_path, "x-secret")
+    is_secret = in_schema[0] != "registryMirrors" and inherited(VALUES_SCHEMA, in_schema, "x-secret")
     return REDACTED if is_secret else value
 
 
@@ -141,4 +138,4 @@ def _replaces(fleet: Fleet, group: NodeGroup, path: KeyPath) -> bool:
             return is_in_the_name and not settings.get("machineImageId")
         case ("kubeadmConfigSpec", "joinConfiguration" | "verbosity", *rest) if is_plain_machine:
             return "taints" in rest
-    return bool(inherited(VALUES_SCHEMA, _schema_path(path), "x-replaces"))
+    return bool(inherited(VALUES_SCHEMA, schema_path(path), "x-replaces"))

@@ -1,12 +1,15 @@
 """Looking keys up in a JSON schema: what is allowed at a path, and what the schema says about it."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from nodemill.common.assets import chart_data
-from nodemill.common.trees import KeyPath, Map, lookup
+from nodemill.common.trees import KeyPath, Map, lookup, parse_key
 
 VALUES_SCHEMA = chart_data("values.schema.json")
+
+_GROUP_KEYS: Map = VALUES_SCHEMA["definitions"]["group"]["properties"]
 
 
 def parts(schema: Map, node: Map) -> Iterator[Map]:
@@ -35,6 +38,24 @@ def _child(rule: Map, step: str | int) -> Any:
 
 def known_keys(schema: Map, path: KeyPath) -> list[str]:
     return [key for rule in rules_at(schema, path) for key in rule.get("properties", ())]
+
+
+def schema_path(key: KeyPath) -> KeyPath:
+    """Where the schema has a key that applies to a group, whether it is the group's own or a top-level one."""
+    return ("nodeGroupDefaults", *key) if key[0] in _GROUP_KEYS else key
+
+
+@cache
+def annotation(key: KeyPath, keyword: str, default: Any = None) -> Any:
+    """An annotation on that very key."""
+    return next((rule[keyword] for rule in rules_at(VALUES_SCHEMA, schema_path(key)) if keyword in rule), default)
+
+
+@cache
+def copied_keys(kind: str) -> dict[str, KeyPath]:
+    """The keys of a group that an object of this kind holds unchanged, each with the path of its field."""
+    places = ((key, lookup(rule, ("x-copiedTo", kind))) for key, rule in _GROUP_KEYS.items())
+    return {key: parse_key(place) for key, place in places if place}
 
 
 def inherited(schema: Map, path: KeyPath, keyword: str) -> Any:

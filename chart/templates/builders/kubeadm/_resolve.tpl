@@ -47,7 +47,7 @@
     {{- $_ := set $given "format" "ignition" }}
   {{- end }}
 
-  {{- $tidy := dict "in" $given "kubeletArgs" $kubeletArgs "implied" .release.tables.impliedFields }}
+  {{- $tidy := dict "in" $given "kubeletArgs" $kubeletArgs "implied" .release.keys.impliedFields }}
   {{- template "nodemill.tidyKubeadm" $tidy }}
   {{- $spec := $tidy.out }}
 

@@ -55,7 +55,7 @@
 
 {{/* Sets the group's .ports: .fromNetworks has those that machineNetworking.networks stands for, and .own the rest. */}}
 {{- define "nodemill.ports" }}
-  {{- $networking := dict "in" (.settings.machineNetworking | default dict) "implied" .release.tables.impliedFields }}
+  {{- $networking := dict "in" (.settings.machineNetworking | default dict) "implied" .release.keys.impliedFields }}
   {{- template "nodemill.prune" $networking }}
   {{- $fromNetworks := list }}
   {{- range $network := $networking.out.networks }}

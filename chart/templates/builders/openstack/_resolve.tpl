@@ -46,7 +46,7 @@
 
 {{/* Sets the group's .extraSpec: its normalized machineSpec key, with the credentials. */}}
 {{- define "nodemill.extraSpec" }}
-  {{- $pruned := dict "in" (.settings.machineSpec | default dict) "implied" .release.tables.impliedFields }}
+  {{- $pruned := dict "in" (.settings.machineSpec | default dict) "implied" .release.keys.impliedFields }}
   {{- template "nodemill.prune" $pruned }}
   {{- $extra := $pruned.out }}
   {{- $identity := merge ($extra.identityRef | default dict) (dict "name" .release.credentialsSecret "cloudName" "openstack") }}

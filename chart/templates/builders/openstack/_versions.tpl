@@ -3,7 +3,7 @@
   {{- $version := .release.settings.apiVersions.openstack }}
   {{- $refusal := .release.messages.unconvertible }}
   {{- if eq $version "v1alpha6" }}
-    {{- range $key, $path := .release.tables.missingInV1alpha6 }}
+    {{- range $key, $path := .release.keys.missingInV1alpha6 }}
       {{- $field := dict "in" $.machineSpec "path" $path }}
       {{- template "nodemill.lookup" $field }}
       {{- if $field.out }}

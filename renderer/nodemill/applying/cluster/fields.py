@@ -15,6 +15,7 @@ from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import KEPT, PINNED_ANNOTATION
 from nodemill.objects.reference import Reference
 from nodemill.plan.pools import POOL_TYPES
+from nodemill.values.schema import copied_keys
 
 REPLICAS = ("spec", "replicas")
 
@@ -22,9 +23,9 @@ _DEPLOYERS = ("argocd-controller", "helm", "helm-controller", "kustomize-control
 # What a MachineDeployment has only if the values ask for it.
 _OPTIONAL = (
     (*TEMPLATE_SPEC, "failureDomain"),
-    ("spec", "paused"),
     ("spec", "remediation", "maxInFlight"),
     ("spec", "strategy", "remediation"),
+    *copied_keys(kinds.MACHINE_DEPLOYMENT.name).values(),
 )
 _OPTIONAL_ANNOTATIONS = (*KEPT, MIN_SIZE, MAX_SIZE, PINNED_ANNOTATION, *TABLES["capacityAnnotations"].values())
 

@@ -1,7 +1,7 @@
 """What changes in place, as values: a group's size, its budgets, its timeouts and its health check."""
 
 from nodemill.builders.clusterapi.deployment import TIMEOUTS
-from nodemill.builders.describe import describe_health_check, duration_in
+from nodemill.builders.describe import copied_values, describe_health_check, duration_in
 from nodemill.builders.kubeadm.describe import kubeadm_values, split_labels, split_taints
 from nodemill.common.assets import TABLES
 from nodemill.common.merging import compact
@@ -32,7 +32,7 @@ def describe_deployment(deployment: Manifest, bootstrap: Manifest | None, health
         "machineCountMax": int(annotations[MAX_SIZE]) if MAX_SIZE in annotations else None,
         "capacity": compact({**node, **_hints(node, labels, bootstrap)}),
         "gpus": compact(gpus),
-        "paused": bool(deployment["spec"].get("paused")),
+        **copied_values(deployment),
         "deletionProtection": is_kept(deployment) if most_replicas(deployment) else None,
         "nodeLabels": {label: value for label, value in labels.items() if label not in selector},
         **{key: duration_in({**machine, **machine.get("deletion", {})}, key) for key in TIMEOUTS},

@@ -8,6 +8,8 @@ from nodemill.common.assets import TABLES
 from nodemill.common.checksums import canonical_json
 from nodemill.common.merging import compact, prune
 from nodemill.common.trees import Map, lookup
+from nodemill.objects import kinds
+from nodemill.values.schema import copied_keys
 
 
 def describe_machine(given: Map) -> Map:
@@ -23,7 +25,7 @@ def describe_machine(given: Map) -> Map:
         "machineFlavor": lookup(flavor, ("filter", "name")) if isinstance(flavor, dict) else flavor,
         "machineImageId": image.pop("id", None),
         "machineImage": image.pop("filter")["name"] if image.get("filter", {}).keys() == {"name"} else None,
-        "machineSSHKeyName": spec.pop("sshKeyName", None),
+        **{key: spec.pop(path[-1], None) for key, path in copied_keys(kinds.OPENSTACK_MACHINE_TEMPLATE.name).items()},
         "machineConfigDrive": spec.pop("configDrive", None) or None,
         "machineRootVolume": _root_volume(spec.pop("rootVolume", {})),
         "additionalBlockDevices": {

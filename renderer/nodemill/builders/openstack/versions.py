@@ -1,7 +1,7 @@
 """Refuses what the chosen API versions cannot express, so that no conversion drops a field."""
 
 from nodemill.builders.openstack.ports import count_network_ports
-from nodemill.common.assets import TABLES
+from nodemill.common.assets import KEYS
 from nodemill.common.trees import KeyPath, Map, lookup
 from nodemill.groups.findings import Draft
 
@@ -13,7 +13,7 @@ def check_machine(draft: Draft, spec: Map) -> None:
         draft.refuse("unconvertible", key, what, f"OpenStack {api_version}")
 
     if api_version == "v1alpha6":
-        for key, path in TABLES["missingInV1alpha6"].items():
+        for key, path in KEYS["missingInV1alpha6"].items():
             if lookup(spec, path):
                 refuse(tuple(key.split(".")), key)
         for index, port in enumerate(spec.get("ports", [])[count_network_ports(draft.settings) :]):

@@ -5,7 +5,7 @@ import re
 
 import yaml
 
-from nodemill.builders.describe import describe_health_check, duration_in
+from nodemill.builders.describe import copied_values, describe_health_check, duration_in
 from nodemill.builders.kubeadm.describe import (
     describe_kubeadm,
     split_labels,
@@ -103,12 +103,11 @@ def describe_vnode_group(group: Manifest) -> Map:
     budget, pause = dict(spec["rollout"]), duration_in(spec, "pauseBetweenBatches")
     described = {
         "machineCount": spec.get("replicas", 1),
-        "paused": bool(spec.get("paused")),
+        **copied_values(group),
         "deletionProtection": spec.get("deletionProtection"),
         "nodeLabels": spec.get("nodeLabels"),
         # Other drivers have their GPUs in the machine's own spec.
         "gpus": compact({"count": spec.get("gpus")}) if spec["template"].get("driver") == "openstack" else None,
-        "readyPort": spec.get("readyPort"),
         "nodeDrainTimeout": duration_in(spec, "nodeDrainTimeout"),
         "rolloutStrategy": compact({"type": budget.pop("type"), "rollingUpdate": budget, "pauseBetweenBatches": pause}),
         "healthCheck": {"enabled": "healthCheck" in spec, "spec": describe_health_check(spec.get("healthCheck", {}))},

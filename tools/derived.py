@@ -1,0 +1,67 @@
+"""Derives the defaults and the lists of keys from the schema, which Helm does not let a template read."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from nodemill.common.assets import CHART
+from nodemill.common.trees import Map
+from nodemill.values.schema import VALUES_SCHEMA
+from tools.schema_keys import Key, keys_of
+
+_HEADER = "# Generated from values.schema.json by `make generate`.\n"
+_WHY_NOT_VALUES = "# The defaults are not in values.yaml, where a user's bare key would delete them.\n"
+_TOP_LEVEL = list(keys_of(VALUES_SCHEMA))
+_GROUP = list(keys_of(VALUES_SCHEMA["definitions"]["group"]))
+
+
+def _annotated(keys: list[Key], keyword: str) -> dict[str, Any]:
+    """The annotation's value for each key that has it. In a key, * stands for any entry of a map."""
+    found = {key.name.replace("<name>", "*"): key.node[keyword] for key in keys if keyword in key.node}
+    return dict(sorted(found.items()))
+
+
+def _defaults(keys: list[Key]) -> Map:
+    defaults: Map = {}
+    for key in (key for key in keys if "default" in key.node):
+        parent = defaults
+        for step in key.path[:-1]:
+            parent = parent.setdefault(step, {})
+        parent[key.path[-1]] = key.node["default"]
+    return defaults
+
+
+def _lists_of_keys() -> Map:
+    top_level = VALUES_SCHEMA["properties"]
+    secrets = [name for name, rule in top_level.items() if rule.get("x-secret")]
+    return {
+        "clusterLevelKeys": [
+            name for name, rule in top_level.items() if rule.get("$ref") == "#/definitions/clusterLevel"
+        ],
+        "inheritedKeys": list(_annotated(_TOP_LEVEL, "x-inherited")),
+        "notInImageNames": [*secrets, "nodeGroupDefaults", "nodeGroups"],  # a group may hold secrets too
+        "nullRemovesInside": list(_annotated(_TOP_LEVEL + _GROUP, "x-nullRemoves")),
+        "supersedes": {
+            name: [other.split(".") for other in others] for name, others in _annotated(_GROUP, "x-supersedes").items()
+        },
+        "usedBy": _annotated(_GROUP, "x-drivers"),
+        "impliedFields": {name.rpartition(".")[2]: value for name, value in _annotated(_GROUP, "x-implied").items()},
+        "missingInV1alpha6": {name: field.split(".") for name, field in _annotated(_GROUP, "x-notInV1alpha6").items()},
+    }
+
+
+def derived_files() -> dict[Path, str]:
+    def written(data: Map) -> str:
+        return yaml.safe_dump(data, sort_keys=False, default_flow_style=None, width=120)
+
+    defaults = {**_defaults(_TOP_LEVEL), "nodeGroupDefaults": _defaults(_GROUP)}
+    return {
+        CHART / "defaults.yaml": _HEADER + _WHY_NOT_VALUES + written(defaults),
+        CHART / "files/keys.yaml": _HEADER + written(_lists_of_keys()),
+    }
+
+
+if __name__ == "__main__":
+    for target, text in derived_files().items():
+        target.write_text(text)
