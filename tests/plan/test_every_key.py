@@ -1,16 +1,20 @@
 """The plan for a change of each key, and for random changes."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
 import nodemill
-from nodemill.common.trees import format_key, lookup, parse_key
+from nodemill.applying.machines.targets import target_from
+from nodemill.common.trees import format_key, parse_key
 from nodemill.plan.model import Machines
 from nodemill.rendering.objects import objects
+from nodemill.rollout.engine import assess
+from nodemill.rollout.model import Machine, State, Target
 from nodemill.trace.explain import explain
 from tests.support.effects import PAIRED_EDITS, SINGLE_EDITS, before_and_after, expected_effect_in, setting
-from tests.support.engines import BASE, group_of, one_group
+from tests.support.engines import BASE, one_group
 from tests.support.generator import is_valid, random_case, random_edit
 from tests.support.plans import fleet_of, plan_between
 from tests.support.samples import API_VERSIONS, EVERY_KEY, for_versions
@@ -107,41 +111,27 @@ def test_explain_agrees_with_the_plan_on_what_replaces():
             assert explained.replaces == bool(expected_effect_in(sample, path)), path
 
 
-def what_rolls(fleet):
-    """By group: what Cluster API compares, or each slot's name."""
-    found = {}
-    for item in objects(fleet):
-        if item["kind"] == "MachineDeployment":
-            fields = (
-                ("version",),
-                ("failureDomain",),
-                ("infrastructureRef", "name"),
-                ("bootstrap", "configRef", "name"),
-            )
-            found[group_of(item), item["metadata"]["name"]] = [
-                [lookup(item["spec"]["template"]["spec"], field) for field in fields]
-            ]
-        elif item["kind"] == "VNode":
-            found.setdefault((group_of(item), fleet.release.cluster), []).append(item["metadata"]["name"])
-    return found
+def engine_targets(fleet):
+    """By group, what the rollout engine would be asked to run."""
+    groups = (item for item in objects(fleet) if item["kind"] == "VNodeGroup")
+    return {item["metadata"]["name"]: target_from(item["metadata"]["name"], item["spec"], {}, None) for item in groups}
 
 
 @pytest.mark.parametrize("seed", range(150))
-def test_it_says_replace_exactly_when_the_objects_would_roll(seed):
+def test_a_random_edit_has_a_cause_and_disrupts_the_vnodes_that_the_engine_would(seed):
     generator = random.Random(seed)
     before = next(values for values in iter(lambda: random_case(generator)[0][0], None) if is_valid(values))
     old, new = fleet_of(before), fleet_of(random_edit(before, generator))
-    was, now = what_rolls(old), what_rolls(new)
-    rolling = {
-        name
-        for name, owner in was.keys() & now.keys()
-        if any(a != b for a, b in zip(was[name, owner], now[name, owner], strict=False))
-    }
+    was, now = engine_targets(old), engine_targets(new)
+    outdated = 0
+    for name, target in was.items():
+        running = [Machine(item.name, item.name, item.key, item.driver, State.READY) for item in target.desired]
+        outdated += len(assess(replace(now.get(name, Target(name)), on_delete=False), running).outdated)
 
     for knows_values in (True, False):
-        replaced = [group for group in plan_between(old, new, knows_values).groups if group.action == "replace"]
-        assert {group.name for group in replaced} == rolling
-        assert all(group.causes[0].replaces for group in replaced)
+        groups = plan_between(old, new, knows_values).groups
+        assert sum(group.machines.disrupted for group in groups if group.driver != "clusterapi") == outdated
+        assert all(group.causes[0].replaces for group in groups if group.action == "replace")
     unchanged = nodemill.make_plan(new.values, "prod", base=nodemill.render(new.values, "prod"))
     assert (unchanged.changed_groups, unchanged.objects, len(unchanged.groups)) == ([], (), len(new.groups))
 
