@@ -54,6 +54,10 @@ def test_a_machine_deployment_of_another_api_group_is_not_ours_to_replace():
     assert ([group.action for group in plan.groups], plan.objects) == (["none"], ())
 
 
+def test_no_two_kinds_in_the_table_share_a_name():
+    assert [kinds.find(kind.name) for kind in kinds.ALL] == list(kinds.ALL)
+
+
 def test_an_unknown_kind_is_applied_between_the_definitions_and_the_workloads():
     kind = kinds.kind_of(named("example.org/v1", "Widget"))
     assert (kind.group, kind.name) == ("example.org", "Widget")

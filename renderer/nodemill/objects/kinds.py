@@ -46,7 +46,7 @@ class Link(NamedTuple):
 
     role: str
     path: KeyPath
-    kind: "Kind | None" = None  # where the field holds only a name
+    kind: "Kind"  # unless the field names another
 
 
 class Kind(NamedTuple):
@@ -88,10 +88,6 @@ JOB = Kind("batch", "Job")
 LEASE = Kind("coordination.k8s.io", "Lease")
 
 # Cluster API and its providers
-_MACHINE_LINKS = (
-    Link("machineTemplate", (*TEMPLATE_SPEC, "infrastructureRef")),
-    Link("bootstrapTemplate", (*TEMPLATE_SPEC, "bootstrap", "configRef")),
-)
 OPENSTACK_MACHINE_TEMPLATE = Kind(
     INFRASTRUCTURE_API, "OpenStackMachineTemplate", Stage.TEMPLATES, Purpose.CLUSTER_API, is_template=True
 )
@@ -103,6 +99,10 @@ KUBEADM_CONFIG_TEMPLATE = Kind(
     is_template=True,
     secrets=tuple((*TEMPLATE_SPEC, *path) for path in KUBEADM_SECRETS),
 )
+_MACHINE_LINKS = (
+    Link("machineTemplate", (*TEMPLATE_SPEC, "infrastructureRef"), OPENSTACK_MACHINE_TEMPLATE),
+    Link("bootstrapTemplate", (*TEMPLATE_SPEC, "bootstrap", "configRef"), KUBEADM_CONFIG_TEMPLATE),
+)
 MACHINE_DEPLOYMENT = Kind(
     CLUSTER_API, "MachineDeployment", Stage.WORKLOADS, Purpose.CLUSTER_API, uses_templates=True, links=_MACHINE_LINKS
 )
@@ -110,8 +110,10 @@ MACHINE_HEALTH_CHECK = Kind(CLUSTER_API, "MachineHealthCheck", Stage.WORKLOADS, 
 MACHINE_SET = Kind(CLUSTER_API, "MachineSet", uses_templates=True, links=_MACHINE_LINKS)
 MACHINE_POOL = Kind(CLUSTER_API, "MachinePool", uses_templates=True)
 MACHINE = Kind(CLUSTER_API, "Machine", Stage.WORKLOADS, uses_templates=True)
-CLUSTER = Kind(CLUSTER_API, "Cluster", links=(Link("controlPlane", ("spec", "controlPlaneRef")),))
 KUBEADM_CONTROL_PLANE = Kind(CONTROL_PLANE_API, "KubeadmControlPlane", uses_templates=True)
+CLUSTER = Kind(
+    CLUSTER_API, "Cluster", links=(Link("controlPlane", ("spec", "controlPlaneRef"), KUBEADM_CONTROL_PLANE),)
+)
 KUBEADM_CONFIG = Kind(BOOTSTRAP_API, "KubeadmConfig", uses_templates=True)
 OPENSTACK_CLUSTER = Kind(INFRASTRUCTURE_API, "OpenStackCluster", uses_secrets=True)
 OPENSTACK_MACHINE = Kind(INFRASTRUCTURE_API, "OpenStackMachine", uses_templates=True)
@@ -140,12 +142,11 @@ def rendered_for(*purposes: Purpose) -> list[Kind]:
 
 def kind_of(typed: Mapping[str, Any]) -> Kind:
     """The kind of an object, or of the one that a reference such as `infrastructureRef` points to."""
-    version = typed.get("apiVersion")
-    return find(typed.get("kind", ""), version.rpartition("/")[0] if version else typed.get("apiGroup"))
+    return find(typed.get("kind", ""), typed.get("apiGroup") or (typed.get("apiVersion") or "").rpartition("/")[0])
 
 
 @cache
-def find(name: str, group: str | None = None) -> Kind:
-    """Without a group, it is the table's kind of that name."""
-    known = (kind for kind in ALL if kind.name == name and group in (None, kind.group))
-    return next(known, Kind(group or "", name))
+def find(name: str, group: str = "") -> Kind:
+    """With no group, it is the table's kind of that name. No two there share a name."""
+    known = (kind for kind in ALL if kind.name == name and group in ("", kind.group))
+    return next(known, Kind(group, name))

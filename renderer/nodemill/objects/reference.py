@@ -28,9 +28,9 @@ class Reference(NamedTuple):
 
 def references_in(manifest: Manifest) -> dict[str, Reference]:
     """The objects that this one links to, by their role."""
-    namespace = manifest["metadata"].get("namespace", "")
-    return {
-        role: Reference(kind, namespace, field) if kind else Reference(kind_of(field), namespace, field.get("name", ""))
-        for role, path, kind in kind_of(manifest).links
-        if (field := lookup(manifest, path))
-    }
+    namespace, references = manifest["metadata"].get("namespace", ""), {}
+    for role, path, kind in kind_of(manifest).links:
+        if field := lookup(manifest, path):
+            target = {"name": field} if isinstance(field, str) else field
+            references[role] = Reference(kind_of(target) if "kind" in target else kind, namespace, target["name"])
+    return references
