@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from nodemill.common.trees import lookup
+from nodemill.common.trees import holds, lookup
 from nodemill.objects.kinds import Kind, kind_of
 from nodemill.objects.manifest import Manifest
 
@@ -32,5 +32,6 @@ def references_in(manifest: Manifest) -> dict[str, Reference]:
     for role, path, kind in kind_of(manifest).links:
         if field := lookup(manifest, path):
             target = {"name": field} if isinstance(field, str) else field
-            references[role] = Reference(kind_of(target) if "kind" in target else kind, namespace, target["name"])
+            named_kind = kind_of(target) if holds(target, "kind") else kind
+            references[role] = Reference(named_kind, namespace, lookup(target, ("name",), ""))
     return references
