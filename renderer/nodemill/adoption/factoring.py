@@ -31,7 +31,7 @@ def factored(top_level: Map, groups: dict[str, Map]) -> Map:
 
 
 def _without_built_ins(keys: Map) -> Map:
-    """Blanks what we would add to a kubeadmConfigSpec that lacks it. Helm and kubectl may drop a null on the way."""
+    """Sets our kubeadm defaults to "" where the group lacks them. A null would not do: Helm may drop it."""
     for path in _BUILT_IN:
         keys = _with_default(keys, path)
     return keys
@@ -55,7 +55,7 @@ def _beyond(given: Map, inherited: Map) -> Map:
 
 
 def _shared(maps: list[Map]) -> Map:
-    """Of each key that all of them have, the value that most of them give it. The others can override that."""
+    """For each key that all the maps have, its most common value."""
     shared: Map = {}
     for key in (key for key in maps[0] if all(key in other for other in maps)):
         values: list[Any] = [entries[key] for entries in maps]

@@ -62,7 +62,7 @@ def _fields(was: Map, now: Map) -> Iterator[Difference]:
 
 
 def _disks(was: Map, now: Map) -> Iterator[Difference]:
-    """What the values cannot say otherwise."""
+    """Differences in disks that the values cannot avoid."""
     names = [[device["name"] for device in spec.get("additionalBlockDevices", ())] for spec in (was, now)]
     if names[0] != names[1]:
         yield Difference(f"attaches its disks in the order {', '.join(names[1])}")
@@ -86,6 +86,6 @@ def _files(was: list[Map], now: list[Map]) -> Iterator[Difference]:
 
 
 def _commands(was: list[str], now: list[str]) -> Iterator[Difference]:
-    """A command goes only where a key has taken its place."""
+    """No change of commands is a loss, as one is dropped only where a key generates its equal."""
     yield from (Difference(f"runs {shown(command)}") for command in now if command not in was)
     yield from (Difference(f"no longer runs {shown(command)}") for command in was if command not in now)

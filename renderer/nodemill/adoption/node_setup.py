@@ -39,7 +39,7 @@ def lift_node_setup(specs: Sequence[Map]) -> Map:
     for spec in specs:
         spec["files"] = [file for file in spec.get("files", ()) if file not in lifted]
         commands = spec.setdefault("preKubeadmCommands", [])
-        # Only at the start, where ours will run. Further down, one may depend on a command before it.
+        # Only leading commands are dropped. A later one may depend on a command before it.
         for command in [*implied, GENERATED["restartContainerd"]] if implied else ():
             if commands[:1] == [command]:
                 del commands[0]

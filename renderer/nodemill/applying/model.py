@@ -1,4 +1,4 @@
-"""What the commands on a running release share, whether it is in a cluster or on a backend."""
+"""What `apply`, `status`, `replace` and `destroy` share, for clusters and for machines."""
 
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -49,19 +49,19 @@ class Result:
 
 
 class Applier(Protocol):
-    """What one release has in one place: its objects in a cluster, or its machines on the backends."""
+    """Applies one release in one place: its objects to a cluster, or its machines to the backends."""
 
     fleet: Fleet
 
     def propose(self) -> Plan:
-        """Looks, and writes nothing. The members below speak of the plan that this gave last."""
+        """Makes a plan, and writes nothing. The members below refer to the latest plan."""
 
     @property
     def has_work(self) -> bool: ...
 
     @property
     def group_names(self) -> set[str]:
-        """All that it has seen, chosen or not."""
+        """The names of all groups that exist there, whether the command chose them or not."""
 
     def problems(self) -> list[str]:
         """Why the plan could not be carried out. Writes nothing."""

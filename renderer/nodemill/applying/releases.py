@@ -91,7 +91,7 @@ def open_releases(
 
 
 def local_settings(fleet: Fleet) -> Map:
-    """What the drivers need to know, in a process that has the values and the files that they name."""
+    """The drivers' settings when nodemill runs outside a cluster, where it can read local files."""
     settings = {**controller_settings(fleet), "join": fleet.release.settings["join"]}
     if any(group.driver == "libvirt" and not group.settings.get("hosts") for group in fleet.groups):
         settings["drivers"]["libvirt"]["uri"] = fleet.release.settings["drivers"]["libvirt"]["uri"]

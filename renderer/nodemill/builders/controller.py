@@ -73,5 +73,5 @@ def _deployment(parts: Map, given: Map, settings_checksum: str) -> Manifest:
     }
     pod |= {"containers": [container], **compact(optional)}
     spec["replicas"] = given["replicas"]
-    spec["template"]["metadata"]["annotations"] = {"virt.dev/settings": settings_checksum}  # it reads them once
+    spec["template"]["metadata"]["annotations"] = {"virt.dev/settings": settings_checksum}  # restarts it on a change
     return cast(Manifest, parts["deployment"])

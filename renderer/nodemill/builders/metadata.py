@@ -22,7 +22,7 @@ def machine_selector(release: ReleaseSettings, group: NodeGroup) -> dict[str, st
 
 @shared
 def group_labels(release: ReleaseSettings, group: NodeGroup) -> dict[str, str]:
-    """Unless others are pinned, these also select its machines. Selectors are immutable: a stored format."""
+    """The group's labels, which are also its selector unless one is pinned. A stored format."""
     owner = {GROUP_LABEL: group.object_name} if group.has_vnodes else {"cluster.x-k8s.io/cluster-name": release.cluster}
     return {
         **owner,
@@ -54,6 +54,6 @@ def protection(group: NodeGroup) -> dict[str, str]:
 
 
 def pinned_templates(group: NodeGroup) -> dict[str, str]:
-    """Keeps them from being pruned, as undoing a change makes the group refer to one again."""
+    """Protects pinned templates from pruning, since undoing a change makes the group use them again."""
     names = [group.pins[key]["name"] for key in ("machineTemplate", "bootstrapTemplate") if key in group.pins]
     return {PINNED_ANNOTATION: ",".join(names)} if names else {}

@@ -28,7 +28,7 @@ def gpu_job_policy(release: ReleaseSettings, types: Map) -> Iterator[Manifest]:
 
 
 def _bound(release: ReleaseSettings, purpose: str, policy: Map, binding: Map) -> Iterator[Manifest]:
-    # On the policy too, because one that cannot start yet denies all that it matches, whatever its binding says.
+    # The policy needs the selector too: until it has started, it denies all that it matches, in any binding.
     in_namespace = {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": release.namespace}}}
     name = f"{purpose}.{release.namespace}.{release.name}"
     metadata: Metadata = {"name": name, "labels": {RELEASE_LABEL: release.name, NAMESPACE_LABEL: release.namespace}}

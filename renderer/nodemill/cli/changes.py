@@ -1,4 +1,4 @@
-"""What the commands on running releases share: show the plan, ask, carry it out, and sum up."""
+"""The steps of every command that changes something: show the plan, ask, carry it out, and sum up."""
 
 import argparse
 import sys

@@ -1,4 +1,4 @@
-"""The chart's data files: the one home of every fact that both engines need."""
+"""The chart's data files. Every fact that both engines need is stored there, once."""
 
 import json
 from functools import cache

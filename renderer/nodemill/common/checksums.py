@@ -33,5 +33,5 @@ def checksum(value: Any, algorithm: str) -> str:
 
 
 def fingerprint(content: bytes) -> str:
-    """A quick hash for what only the renderer compares."""
+    """A fast hash. The chart cannot compute it, so it is not for names."""
     return xxhash.xxh3_128_hexdigest(content)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Problem(NamedTuple):
-    """One fault or warning. `source` is a file and line, or a flag; `message` gives the cause, then the fix."""
+    """One error or warning. `source` is a file and line, or a flag. `message` gives the cause, then the fix."""
 
     message: str
     source: str = ""
@@ -35,4 +35,4 @@ class BackendError(NodemillError):
 
 
 class TransientError(BackendError):
-    """The same request may well succeed later. It may also have taken effect."""
+    """The request may succeed if it is repeated. The failed attempt may still have taken effect."""

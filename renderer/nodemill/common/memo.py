@@ -1,4 +1,4 @@
-"""Work that groups or their objects have in common, done once."""
+"""Caches work that many groups have in common."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -10,16 +10,16 @@ Result = TypeVar("Result")
 
 
 def shared(function: Callable[[*Arguments], Result]) -> Callable[[*Arguments], Result]:
-    """For a pure function. Gives the last result again while the arguments are the very same objects.
+    """Caches a pure function's last result, for as long as its arguments are the very same objects.
 
-    Settings are, for all groups that inherit them, as merging copies only what it changes.
+    Merging copies only what it changes, so groups that inherit a setting pass the same object.
     """
     last: tuple[tuple[object, ...] | None, Any] = None, None
 
     @wraps(function)
     def remembering(*arguments: *Arguments) -> Result:
         nonlocal last
-        known = last  # as another thread may replace it
+        known = last  # read once, as another thread may replace it
         if known[0] is None or not all(map(is_, known[0], arguments)):
             known = last = arguments, function(*arguments)
         result: Result = known[1]

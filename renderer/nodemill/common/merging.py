@@ -1,4 +1,4 @@
-"""How a group's keys meet the defaults, and how free-form parts are brought to one spelling."""
+"""Merging values over defaults, and giving free-form values one spelling."""
 
 from typing import Any
 
@@ -33,7 +33,7 @@ def merge(base: Map, override: Map) -> Map:
 
 
 def compact(fields: Map) -> Map:
-    """The fields that are set. `false` and `0` are."""
+    """Drops the fields that are null or empty. `false` and `0` stay."""
     return {key: value for key, value in fields.items() if value or value == 0}
 
 

@@ -9,7 +9,7 @@ _LONGEST_VALUE = 100
 
 
 def printable(text: str) -> str:
-    """Text from the input, escaped so that it can neither start a line of its own nor command a terminal."""
+    """Escapes a user's text, so that it cannot start a new line or send a terminal control codes."""
     if text.isprintable():
         return text
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

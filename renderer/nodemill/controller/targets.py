@@ -1,4 +1,4 @@
-"""What the objects ask for, as targets for the engine."""
+"""Turns VNodeGroups and VNodes into the engine's targets, and caches those."""
 
 import time
 from collections.abc import Callable
@@ -44,7 +44,7 @@ class Targets:
         return self._remembered(name, group, spec["template"], build)
 
     def of_lone_vnode(self, name: str, vnode: Manifest) -> Target:
-        """As a group of one. Its checksum leaves the defaults out, so that new ones replace nothing."""
+        """A hand-written VNode as a group of one. Its checksum omits defaults, so that new ones replace nothing."""
         given = vnode.get("spec", {})
         digest = checksum([vnode["metadata"]["uid"], given], "sha256")
 
@@ -52,7 +52,7 @@ class Targets:
             spec = completed(self.with_defaults(vnode), self._settings)
             member = {"slot": 0, "name": vnode["metadata"]["name"]}
             if "staticIP" in spec and not lookup(spec, ("devices", "interfaces", 0, "macAddress")):
-                # The same one for each of its machines, or a new one would meet the old lease.
+                # Each of its machines gets the same MAC, or the old DHCP lease would block the address.
                 seed = bytes.fromhex(checksum([self._store.namespace, name], "sha256"))
                 member["macAddress"] = f"02:{seed[:5].hex(':')}"
             group = {"template": spec, "members": [member], "rollout": {}}

@@ -1,4 +1,4 @@
-"""Which machine is a VNode's: the one with its name, or else its slot and checksum, as someone may rename a server."""
+"""Matches VNodes to machines by name, or else by slot and checksum, as someone may rename a server."""
 
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import SLOT_LABEL, labels_of

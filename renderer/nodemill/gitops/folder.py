@@ -29,7 +29,7 @@ def sync(folder: Path, files: dict[str, bytes], obsolete: Iterable[str], private
     try:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / _PARTIAL).unlink(missing_ok=True)  # left by an interrupted run
-        # Listed before they are written, so that the rerun after an interruption knows them for ours.
+        # The index is written first, so that a rerun after an interruption knows that the files are ours.
         _write_index(folder, read_index(folder) | entries)
         for name, content in files.items():
             _write(folder, name, content, 0o600 if name in private else 0o666)

@@ -112,7 +112,7 @@ class Revision:
 
 
 def _folder_inside(root: Path, folder: str) -> Path | None:
-    """Links are resolved only as far as the root: those below it may have led elsewhere at the ref."""
+    """The folder's path in the repository. Links inside it are not resolved: they may differ at the ref."""
     located = Path(folder)
     for start in reversed([located, *located.parents]):
         if start.resolve().is_relative_to(root):

@@ -27,7 +27,7 @@ def base_at(revision: Revision, selection: Selection) -> tuple[Base, list[Fleet]
 
 
 def without_deleted_files(revision: Revision, releases: Sequence[Release]) -> list[Release]:
-    """The releases as they are now. A file that only the ref has is no typo but a deletion, as is a release of such."""
+    """The releases without the files that were deleted since the ref. One with no file left is dropped."""
     remaining = []
     for release in releases:
         files = tuple(file for file in release.files if os.path.exists(file.path) or revision.read(file.path) is None)
@@ -57,7 +57,7 @@ class _History:
         chosen = {(release.namespace, release.name) for release in selection.releases()}
         others = {(release.namespace, release.name) for release in load_project(selection.project)} - chosen
         names = {name for _, name in chosen}
-        # One that is gone may be a chosen one under its former name, or in its former namespace.
+        # A release that only the ref has may be a chosen one under its old name or namespace, so it is kept.
         return [
             selection.extend(release)
             for release in listed

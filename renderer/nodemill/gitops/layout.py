@@ -1,4 +1,4 @@
-"""The names of generated files and folders."""
+"""The folder that each release gets, among golden files and in trees. A stored format."""
 
 from collections import Counter
 from collections.abc import Sequence

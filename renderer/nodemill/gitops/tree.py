@@ -77,7 +77,7 @@ def _kustomizations(folders: dict[str, list[Manifest]]) -> dict[str, bytes]:
 
 
 def _obsolete(root: Path, files: dict[str, bytes], warnings: list[Problem]) -> list[str]:
-    """Our files that are no longer wanted. Refuses to go on if one of somebody else is in the way."""
+    """Our files that are no longer rendered. Raises if we would overwrite a file that is not ours."""
     index = read_index(root)
     ours = {name for name, _ in index}
     if foreign := list(_foreign(root, files, ours)):

@@ -55,7 +55,7 @@ def _read_range(text: str, holder: str, path: KeyPath) -> AddressRange | None:
         address = IPv6Address(ends[0])
     except ValueError:
         return None
-    # Kubernetes refuses an IPv4 address in IPv6's clothes, which would also hide a duplicate.
+    # Kubernetes refuses an IPv4-mapped address, and it could hide a duplicate.
     return None if address.ipv4_mapped else AddressRange(6, int(address), int(address), holder, path)
 
 
@@ -69,13 +69,13 @@ def first_addresses(ranges: Iterable[AddressRange], count: int) -> list[str]:
 
 
 def mac_address(release: ReleaseSettings, group: str, slot: int) -> str:
-    """A locally administered MAC that a slot keeps for life, and with it its DHCP lease. A stored format."""
+    """A MAC that never changes for a slot, so that a new machine gets the old DHCP lease. A stored format."""
     digest = hashlib.sha256(f"{release.namespace}/{release.cluster}/{group}/{slot}".encode()).digest()
     return f"02:{digest[:5].hex(':')}"
 
 
 def overlaps(ranges: Iterable[AddressRange]) -> Iterator[tuple[AddressRange, AddressRange]]:
-    """Each range that starts inside an earlier one, after that one."""
+    """Pairs of ranges that overlap, with the one that starts earlier first."""
     furthest = None
     for entry in sorted(ranges, key=lambda entry: entry[:4]):
         if furthest and furthest.ip_version == entry.ip_version and entry.first <= furthest.last:

@@ -8,7 +8,7 @@ from nodemill.common.trees import KeyPath, Map, lookup
 from nodemill.groups.model import ReleaseSettings
 from nodemill.values.layers import Values
 
-# With one of these keys in error, the other one may be missing for no fault of its own.
+# A required key, and the key that can stand in for it. If that is rejected, the first is not called missing.
 _ALTERNATIVES = {"machineCount": "autoscale", "machineImage": "machineImageId", "machineFlavor": "machineSpec"}
 
 
@@ -19,7 +19,7 @@ def message(message_id: str, *arguments: object) -> str:
 
 class Findings:
     def __init__(self, values: Values, rejected: set[KeyPath]) -> None:
-        """`rejected` has the keys that the schema refused. What only follows from those is not reported again."""
+        """`rejected` has the keys that the schema refused. Errors that only follow from those are not reported."""
         self.values = values
         self.rejected = rejected
         # By key and kind, so that a fault in the defaults is reported once and not for each group.
@@ -36,7 +36,7 @@ class Findings:
 
 
 def origin(values: Values, group_path: KeyPath, key: KeyPath) -> KeyPath | None:
-    """The place in the values from which a group has `key`; None if it is unset or one of our defaults."""
+    """Where the values set `key` for a group. None if it is unset, or is one of our defaults."""
     levels = [group_path, ("nodeGroupDefaults",), *([()] if key[0] in KEYS["inheritedKeys"] else [])]
     return next((level + key for level in levels if lookup(values.data, level + key) is not None), None)
 

@@ -1,4 +1,4 @@
-"""What follows for a Node from its group's `gpus`."""
+"""The labels and taints that a group's `gpus` put on its Nodes."""
 
 from nodemill.common.assets import TABLES
 from nodemill.common.merging import compact
@@ -22,7 +22,7 @@ def gpu_labels(draft: Draft) -> dict[str, str]:
 
 
 def gpu_taints(gpus: Map) -> list[Map]:
-    """Under the resource's name, for which Kubernetes can add the toleration to each pod that asks for it."""
+    """The key is the resource's name, so that Kubernetes can add the toleration to pods that ask for a GPU."""
     if gpus.get("count") and gpus.get("taint"):
         return [{"key": gpus["resourceName"], "value": "present", "effect": "NoSchedule"}]
     return []

@@ -20,7 +20,7 @@ _PATTERNS = TABLES["patterns"]
 
 @cache
 def route_of(label: str) -> str | None:
-    """How a label reaches the Node, if it can."""
+    """Whether the kubelet sets a label or Cluster API syncs it. None if neither can."""
     if re.search(_PATTERNS["syncedLabel"], label):
         return "synced"
     return None if _stops_the_kubelet(label) else "kubelet"
@@ -81,6 +81,6 @@ def tolerations_of(group: NodeGroup) -> list[Map]:
 
 
 def selector_of(release: ReleaseSettings, group: NodeGroup) -> dict[str, str]:
-    """What picks out a group's Nodes."""
+    """A node selector for the group's Nodes."""
     label = release.prefix + NODE_GROUP
     return {label: group.labels.kubelet[label]}

@@ -1,4 +1,4 @@
-"""A group's effective settings: its keys over those of the defaults that its driver has a use for."""
+"""A group's effective settings: its own keys, merged over the defaults that its driver uses."""
 
 from functools import cache, reduce
 from typing import Any
@@ -18,7 +18,7 @@ class Layering:
         self._defaults_by_driver: dict[str, Map] = {}
 
     def settings(self, overrides: Map) -> tuple[Map, list[KeyPath]]:
-        """The group's settings, and the keys of its own that its driver has no use for."""
+        """The group's settings, and the keys that it sets although its driver does not use them."""
         driver = (
             overrides.get("driver") or self._given_defaults.get("driver") or DEFAULTS["nodeGroupDefaults"]["driver"]
         )
@@ -37,7 +37,7 @@ class Layering:
 
 
 def mentioned(data: Map) -> set[str]:
-    """Every driver that the values name anywhere, since it may still run the machines of a group that is gone."""
+    """Every driver that the values name. One with no group may still run the machines of a removed group."""
     groups, default = data.get("nodeGroups", {}), lookup(data, ("nodeGroupDefaults", "driver"))
     of_groups = {
         group.get("driver") or default or DEFAULTS["nodeGroupDefaults"]["driver"]
@@ -69,7 +69,7 @@ def _usable(keys: Map, driver: str) -> tuple[Map, list[KeyPath]]:
 
 
 def _strip(tree: Any, path: list[str], trail: KeyPath, found: list[KeyPath]) -> Any:
-    """`tree` without `path`. What stood there goes into `found`, unless it was empty and so asked for nothing."""
+    """`tree` without `path`. The path is added to `found` if it held a value that is not empty."""
     if not isinstance(tree, dict):
         return tree
     step, *rest = path
@@ -83,7 +83,7 @@ def _strip(tree: Any, path: list[str], trail: KeyPath, found: list[KeyPath]) -> 
 
 
 def merge_group(base: Map, override: Map) -> Map:
-    """As `merge`, but a level's choice of image, flavor or server group wins, however the inherited one is written."""
+    """As `merge`, but a key also drops the inherited keys that it supersedes: machineImage drops machineImageId."""
     for key, others in _SUPERSEDES:
         if lookup(override, key):
             for other in others:

@@ -24,7 +24,7 @@ class Slot(NamedTuple):
     name: str
     checksum: str
     spec: Map
-    own: dict[str, str]  # the host, staticIP and macAddress that its spec adds to the group's
+    own: dict[str, str]  # the host, staticIP and macAddress that it adds to the group's template
 
 
 class NodeSetupInputs(TypedDict):
@@ -55,7 +55,7 @@ class ReleaseSettings(NamedTuple):
 
     @property
     def manages_machines(self) -> bool:
-        """Whether this is the side that has the groups."""
+        """Whether this render is for the cluster that manages the machines."""
         return bool(self.settings["side"] != "workload")
 
 
@@ -65,7 +65,7 @@ class Template(NamedTuple):
     name: str
     checksum: str
     content: Map
-    is_pinned: bool = False  # it exists under this name, made by another tool, and is not rendered
+    is_pinned: bool = False  # another tool made it under this name, so we do not render it
 
 
 class Size(NamedTuple):
@@ -112,7 +112,7 @@ class Fleet(NamedTuple):
     groups: tuple[NodeGroup, ...]
     values: Values
     warnings: tuple[Problem, ...]
-    # These follow from all groups, and stay as they are where a command takes only some.
+    # These are derived from all groups, even when a command works on only some of them.
     hyperconverged: Map | None
     job_types: Map
     host_devices: list[str]  # the selectors and mediated types that its machines use

@@ -19,7 +19,7 @@ def template(release: ReleaseSettings, group: str, content: Map, covered: Map) -
 
 
 def pinned(ours: Template, pin: Map | None) -> Template:
-    """The template that exists already, for as long as it describes the same machines as ours."""
+    """The pinned template while its checksum matches ours, and ours from then on."""
     if pin and pin["checksum"] == ours.checksum:
         return Template(pin["name"], ours.checksum, ours.content, is_pinned=True)
     return ours

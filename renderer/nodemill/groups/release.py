@@ -98,7 +98,7 @@ def _certificate(pem: str) -> str:
 
 
 def _registry(name: str, entry: Any) -> Map | None:
-    """A registry's mirrors, with every default spelled out; None if nothing differs from having no entry."""
+    """A registry's mirrors, with every default spelled out. None if the entry changes nothing."""
     entry = entry if isinstance(entry, dict) else {"mirrors": entry}
     usual = usual_upstream(name)
     upstream = entry.get("upstream", usual)

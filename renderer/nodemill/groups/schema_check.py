@@ -1,4 +1,4 @@
-"""Sets aside what the schema refuses, so that the rest can still be checked and all problems come at once."""
+"""Validates values and removes what the schema refuses, so that one run can report every problem."""
 
 from functools import cache
 from typing import NamedTuple

@@ -1,1 +1,1 @@
-"""The only code that talks to Kubernetes."""
+"""The Kubernetes client: requests, watches, leases and evictions. It holds no policy."""

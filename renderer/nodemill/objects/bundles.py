@@ -8,12 +8,12 @@ from nodemill.objects.manifest import Manifest
 
 
 def controller_name(release: str) -> str:
-    """A Service's name has no dot, and starts with a letter."""
+    """The prefix and the dashes make it a valid name for a Service."""
     return f"nodemill-{release.replace('.', '-')}"
 
 
 def bundle(file: str, namespace: str, release: str) -> Map:
-    """These names are checked, so they are safe in text. All else that a user gives is added as data."""
+    """The file with the names filled in. They are validated, so they are safe in YAML text."""
     text = (CHART / "files" / file).read_text()
     for marker, name in (("%NAME%", controller_name(release)), ("%NAMESPACE%", namespace), ("%RELEASE%", release)):
         text = text.replace(marker, name)

@@ -29,7 +29,7 @@ def _list_entry(item: object) -> str:
 
 
 def _scalar(value: object, indent: str) -> str:
-    """cloud-init expands a template before it parses the YAML, so text with one must not be escaped."""
+    """cloud-init expands Jinja before it parses the YAML, so text with a template must not be escaped."""
     if not isinstance(value, str) or "{{" not in value or re.search("[\r\x1b\u2028\u2029]", value):
         return canonical_json(value)
     header = "|2+" if value.endswith("\n") else "|2-"

@@ -22,7 +22,7 @@ def _read(file: str) -> Manifest:
 
 
 def needed_crds(manifests: Iterable[Manifest]) -> list[Manifest]:
-    """Wherever one of our kinds is used, a policy guards it."""
+    """The CRDs that the objects need. Each kind in use has an admission policy, so those tell."""
     rules = (item["spec"]["matchConstraints"]["resourceRules"] for item in manifests if kind_of(item) == kinds.POLICY)
     groups = {rule[0]["apiGroups"][0] for rule in rules}
     return [crd for crd in crds() if crd["spec"]["group"] in groups]

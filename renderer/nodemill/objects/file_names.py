@@ -5,7 +5,7 @@ from nodemill.objects.manifest import Manifest
 
 
 def file_name(manifest: Manifest) -> str:
-    """A name that survives a change of checksum."""
+    """The name leaves out the checksum, so that a change reads as a diff of one file."""
     metadata = manifest["metadata"]
     is_checksum_named = any(key.endswith("/template-checksum") for key in metadata.get("annotations", ()))
     name = metadata["name"][: -SUFFIX_DIGITS - 1] if is_checksum_named else metadata["name"]

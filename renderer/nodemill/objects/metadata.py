@@ -1,4 +1,4 @@
-"""What an object's metadata says: which object it is, whose, and of which group."""
+"""The labels and annotations that say which release and group an object belongs to."""
 
 from nodemill.common.assets import TABLES
 from nodemill.common.trees import lookup

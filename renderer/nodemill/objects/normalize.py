@@ -1,4 +1,4 @@
-"""Whether stored objects are the ones that we render, whatever was added or redacted on the way."""
+"""Comparing stored objects with rendered ones, ignoring what tools have added or redacted."""
 
 from base64 import b64encode
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import TREE_ANNOTATIONS
 from nodemill.objects.redaction import REDACTED, redact
 
-# The first two repeat the whole object, secrets included.
+# The first two hold a copy of the whole object, secrets included.
 _ADDED_ANNOTATIONS = (
     "kubectl.kubernetes.io/last-applied-configuration",
     "cluster.x-k8s.io/conversion-data",

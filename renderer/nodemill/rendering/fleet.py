@@ -30,7 +30,7 @@ def resolve(values: Values, release_name: str, namespace: str) -> Fleet:
     findings = Findings(values, checked.rejected)
     release = resolve_release(checked.data, release_name, namespace, findings)
     groups = _resolve_groups(list(_drafts(checked.data, release, findings)), release, findings)
-    is_whole = release.settings["enabled"] and not checked.problems  # or a group may only seem to be missing
+    is_whole = release.settings["enabled"] and not checked.problems  # or a rejected group would look missing
     hyperconverged = hyperconverged_spec(release, groups, findings) if release.settings["enabled"] else None
     types = job_types(release, groups, findings) if is_whole else {}
     problems = [*name_problems(release_name, namespace), *checked.problems, *findings.problems.values()]
@@ -55,7 +55,7 @@ def _drafts(data: Map, release: ReleaseSettings, findings: Findings) -> Iterator
     layering = Layering(data)
     for name, path, overrides in sorted(_named_groups(data.get("nodeGroups", {}), findings), key=lambda item: item[0]):
         settings, unusable = layering.settings(overrides)
-        # With another driver than was meant, all else about the group would seem wrong.
+        # If its driver is rejected, the group is skipped: its other keys would all seem wrong.
         levels = [path] if overrides.get("driver") else [path, ("nodeGroupDefaults",)]
         if settings["enabled"] and findings.rejected.isdisjoint((*level, "driver") for level in levels):
             draft = Draft(name, path, settings, release, findings)

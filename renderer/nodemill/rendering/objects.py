@@ -23,7 +23,7 @@ from nodemill.objects.reference import Reference
 def objects(fleet: Fleet, with_pinned: bool = False) -> Iterator[Manifest]:
     """The objects share parts with each other and with the fleet, so copy one before changing it.
 
-    `with_pinned` adds our own account of each pinned template, for a comparison and never for a cluster.
+    `with_pinned` adds each pinned template as we would write it. That is for plans, never for a cluster.
     """
     release = fleet.release
     if not release.settings["enabled"]:

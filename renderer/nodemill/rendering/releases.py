@@ -26,7 +26,7 @@ def resolve_all(releases: Sequence[Release], read: ReadFile = read_file) -> list
 
 
 def located(problem: Problem, release: str) -> Problem:
-    """The problem with the release as its source, where no file says whose it is."""
+    """Adds the release's name to a problem that has no file and line."""
     if problem.source and not problem.source.startswith("--"):
         return problem
     return problem._replace(source=f"release {release}, {problem.source}".removesuffix(", "))

@@ -1,4 +1,4 @@
-"""What speaks against a rollout, found before its first change."""
+"""The checks before a rollout makes its first change."""
 
 from collections.abc import Iterator, Sequence
 
@@ -15,7 +15,7 @@ def problems(targets: Sequence[Target], seen: Observation, backends: Backends) -
 
 
 def objections(targets: Sequence[Target], machines: Sequence[Machine], backends: Backends) -> Iterator[str]:
-    """What fails a plan, however able the backends are."""
+    """Errors that fail a plan, whatever the backends can do."""
     yield from _moves(machines, targets)
     if nodes := backends.nodes:
         by_group = grouped(machines)

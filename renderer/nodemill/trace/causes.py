@@ -58,7 +58,7 @@ def _shown(value: Any) -> Any:
 
 
 def _trace(key: KeyPath, old: Origin | None, new: Origin) -> tuple[str, str | None]:
-    """The key to blame and its line. With the base's values at hand that is the one that changed, or was removed."""
+    """The key to blame, and its line. If we have the base's values, it is the key that changed or was removed."""
     candidates = [key, *_image_inputs(key, new), *map(parse_key, annotation(key[:1], "x-alsoFrom", ()))]
     if old and (place := next(filter(None, (_edit(candidate, old, new) for candidate in candidates)), None)):
         return place
@@ -74,7 +74,7 @@ def _edit(key: KeyPath, old: Origin, new: Origin) -> tuple[str, str | None] | No
         was, now = _as_written(old, level, key), _as_written(new, level, key)
         before, after = old.value(level, was), new.value(level, now)
         if before != after:
-            # The file that had the last word no longer has the key.
+            # A removal: the file whose value won in the base no longer sets the key.
             files = [
                 [source.rpartition(":")[0] for source, _ in side.values.history(side.at(level, path))]
                 for side, path in ((old, was), (new, now))

@@ -5,7 +5,7 @@ from typing import Any
 
 from nodemill.common.trees import KeyPath
 
-# Their order is ours, so a position in one says nothing about the values.
+# We sort these lists, so an index in one does not match an index in the values.
 _SORTED_LISTS = {"disks", "nodeTaints", "partitions", "securityGroups"}
 # Adding or removing one of their entries is one cause.
 _WHOLE_ENTRIES = {"additionalBlockDevices", "registryMirrors"}
@@ -15,7 +15,7 @@ def differences(before: Any, after: Any, path: KeyPath = ()) -> Iterator[tuple[K
     if before == after:
         return
     is_whole_entry = len(path) == 2 and path[0] in _WHOLE_ENTRIES and None in (before, after)
-    # An empty map that comes or goes, such as `bridge: {}`, has no entry to speak for it.
+    # An empty map that is added or removed, such as `bridge: {}`, is itself the difference.
     if isinstance(before, dict | None) and isinstance(after, dict | None) and (before or after) and not is_whole_entry:
         before, after = before or {}, after or {}
         if path == ("healthCheck",) and before.get("enabled") != after.get("enabled"):

@@ -115,7 +115,7 @@ def _public(value: Any, in_schema: KeyPath) -> Any:
 
 
 def _replaces(fleet: Fleet, group: NodeGroup, path: KeyPath) -> bool:
-    """What the schema says, but for the cases that depend on the group."""
+    """Whether changing the key replaces machines: `x-replaces`, except where it depends on the group."""
     settings = group.settings
     is_plain_machine = group.has_vnodes and not fleet.release.settings["join"]["enabled"]
     match path:

@@ -56,17 +56,17 @@ class Change:
 
     @property
     def drift(self) -> dict[KeyPath, list[str]]:
-        """Where a tool that deploys releases has a field, it is the values that have changed."""
+        """Fields that were changed by hand. If Helm, Argo CD or Flux manages one, the values changed instead."""
         return {path: names for path, names in self.held_by_others.items() if set(names).isdisjoint(_DEPLOYERS)}
 
     def may_take(self, key: str, manager: str) -> bool:
-        """Giving an autoscaled group a count is how the values take it back from the autoscaler."""
+        """Whether we may overwrite a field. Setting a count takes `replicas` back from the autoscaler."""
         was_autoscaled = self.live is not None and is_autoscaled(self.live)
         return manager.startswith(MANAGER) or (was_autoscaled and key == format_key(REPLICAS))
 
     @property
     def removals(self) -> list[KeyPath]:
-        """Fields that have to go, and that applying would leave because they are not ours alone."""
+        """Fields to remove with a patch. Server-side apply leaves those that another manager shares."""
         shared = [fields for name, fields in managers(self.live) if name != MANAGER]
         ours = applied_paths(self.live)
         return [
@@ -92,7 +92,7 @@ def change_of(rendered: Manifest, live: Manifest | None) -> Change | None:
 
 
 def _optional_paths(live: Manifest) -> Iterator[KeyPath]:
-    """The values also decide these by leaving them out, so they have to go whoever set them."""
+    """Fields that have to go when the values leave them out, whoever set them."""
     if kind_of(live) in POOL_TYPES:
         yield from (("metadata", "annotations", key) for key in _OPTIONAL_ANNOTATIONS)
     if kind_of(live) == kinds.MACHINE_DEPLOYMENT:

@@ -17,7 +17,7 @@ from nodemill.rendering.objects import objects
 
 _HELM_RELEASE = "meta.helm.sh/release-name"
 _ADOPTED_FROM = "virt.dev/adopted-from"
-# By these, Flux and Argo CD would go on counting an object as theirs.
+# Flux and Argo CD track their objects by these, so they are removed.
 _TRACKING = ("kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name", "argocd.argoproj.io/tracking-id")
 _ATTEMPTS = 5
 
@@ -72,9 +72,9 @@ def _marks(fleet: Fleet, live: Manifest, ours: Manifest | None) -> Map:
 
 
 def _release_fields(api: Api, rendered: Manifest) -> None:
-    """Leaves the fields that we render to whoever applies them first, who then meets no conflict and can remove them.
+    """Clears the managers of the fields that we render, so that the next apply meets no conflict.
 
-    Some manager has to remain, or the server would make one up for all fields. The mark of adoption sees to that.
+    The annotation of adoption keeps one manager. With none, the server would invent one for all fields.
     """
     name = rendered["metadata"]["name"]
     for attempt in range(1, _ATTEMPTS + 1):
@@ -95,7 +95,7 @@ def _release_fields(api: Api, rendered: Manifest) -> None:
 
 
 def _remaining(fields: Map, rendered: Manifest) -> Map:
-    """The spec goes as a whole, since a manager of another API version knows its fields by other names."""
+    """What a manager keeps. It loses the whole spec, as another API version has other field names."""
     remaining = disowned({key: inner for key, inner in fields.items() if key != "f:spec"}, rendered)
     is_scaling = "f:replicas" in fields.get("f:spec", ()) and "replicas" not in rendered["spec"]
     return {**remaining, "f:spec": {"f:replicas": {}}} if is_scaling else remaining

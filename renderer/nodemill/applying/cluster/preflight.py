@@ -1,4 +1,4 @@
-"""What speaks against writing a release to a cluster."""
+"""The checks before a release is written to a cluster."""
 
 from collections.abc import Iterator, Sequence
 from http import HTTPStatus
@@ -41,7 +41,7 @@ def missing_pins(seen: LiveObjects, fleet: Fleet) -> Iterator[str]:
 
 
 def control_plane_version(client: Client, release: ReleaseSettings) -> str | None:
-    """That of its oldest machine, without `v`; None if it does not say. A missing Cluster is an error."""
+    """The version of its oldest machine, without `v`. None if it is unknown. A missing Cluster is an error."""
     clusters = client.api(kinds.CLUSTER, release.namespace)
     try:
         if (cluster := clusters.get(release.cluster)) is None:
@@ -69,7 +69,7 @@ def _control_plane(client: Client, cluster: Manifest) -> Manifest | None:
 
 
 def newer_workers(seen: LiveObjects, groups: Sequence[NodeGroup], control_plane: str) -> Iterator[str]:
-    """A group that runs its version already is not held up."""
+    """Errors for groups that would move to a version newer than the control plane's."""
     for group in groups:
         live = seen.found.get(pool_reference(seen.release, group))
         if lookup(live, (*TEMPLATE_SPEC, "version")) != f"v{group.version}":

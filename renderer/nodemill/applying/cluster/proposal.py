@@ -74,7 +74,7 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
 
 
 def _needed_crds(client: Client, rendered: list[Manifest]) -> list[Change]:
-    """Ours that are missing or outdated. For any other kind that the cluster lacks, this raises."""
+    """Our CRDs that are missing or outdated. Raises if the cluster lacks any other kind that we render."""
     examples = {item["kind"]: item for item in rendered}
     changes = crd_changes(client, needed_crds(rendered))
     for kind in examples.keys() - {change.rendered["spec"]["names"]["kind"] for change in changes}:
@@ -125,7 +125,7 @@ def _is_left_to_the_controller(live: Manifest, seen: LiveObjects) -> bool:
 
 
 def _base(seen: LiveObjects, rendered: list[Manifest], changes: list[Change]) -> Base:
-    """The live objects. One that would not change stands there as we render it, without the server's additions."""
+    """The live objects. For one that would not change, our own is used, to leave out the server's defaults."""
     wanted = {Reference.of(item): item for item in rendered}
     relevant = seen.ours | {reference: seen.found[reference] for reference in wanted if reference in seen.found}
     roots = {reference: live for reference, live in relevant.items() if reference.kind in POOL_TYPES}

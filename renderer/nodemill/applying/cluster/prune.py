@@ -51,7 +51,7 @@ def unneeded(
 
 
 def old_templates(client: Client, namespace: str, release: str, least_age: timedelta) -> list[Manifest]:
-    """Without the values. A young template may be one whose group a running sync has not yet reached."""
+    """The release's unused templates. Young ones stay, as a running sync may be about to use them."""
     newest = datetime.now(UTC) - least_age
     candidates = [
         live

@@ -67,7 +67,7 @@ def _leaving(live: Manifest | None) -> tuple[str, bool]:
 
 
 def _why_halted(live: Manifest | None) -> str | None:
-    """Our controller says so. Cluster API only goes on trying."""
+    """The message of our controller's Stalled condition. Cluster API never halts: it keeps trying."""
     for condition in lookup(live, ("status", "conditions")) or ():
         is_current = condition.get("observedGeneration") == lookup(live, ("metadata", "generation"))
         if is_current and (condition["type"], condition["status"]) == ("Stalled", "True"):

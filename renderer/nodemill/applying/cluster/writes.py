@@ -34,7 +34,7 @@ def crd_changes(client: Client, crds: Sequence[Manifest]) -> list[Change]:
 
 
 def delete_all(client: Client, doomed: Sequence[Manifest], report: Report) -> None:
-    """What refers to others goes before them."""
+    """Deletes in the reverse order of an apply, so that no object outlives one that it needs."""
 
     def delete(live: Manifest) -> None:
         api, name = client.api_of(live), live["metadata"]["name"]
@@ -127,7 +127,7 @@ class Writer:
 
 
 def _hand_over_replicas(api: Api, change: Change) -> None:
-    """A field that its only manager stops applying is reset, so the running count first gets a second one."""
+    """Gives `replicas` a second manager, or the server would reset it when we stop applying it."""
     count: Manifest = {
         "apiVersion": change.rendered["apiVersion"],
         "kind": change.rendered["kind"],

@@ -137,7 +137,7 @@ class DirectRelease:
             raise InputError(Problem(f"no slot of the release has a machine {name}; nodemill status lists them"))
         if target.paused:
             raise InputError(Problem(f"the group of {name} is paused; resume it first"))
-        # Its successor has its name, so the two cannot exist together. One that is down costs no availability.
+        # The new machine gets the same name, so there is no surge. A machine that is down needs no budget.
         unavailable = max(target.max_unavailable, 1) if machine.state == State.READY else len(target.desired)
         target = replace(
             target, rebuild=frozenset([machine.id]), on_delete=True, max_unavailable=unavailable, max_surge=0
@@ -183,7 +183,7 @@ class DirectRelease:
 
 
 def _fingerprint(targets: list[Target], by_group: dict[str, list[Machine]], disks: list[RetainedDisk]) -> str:
-    """Covers what would be created and deleted. A machine that came up, or finished going, changes neither."""
+    """A hash of what would be created and deleted. It stays the same when a machine finishes booting or going."""
     changes = [disk.id for disk in disks]
     for target in targets:
         assessment = assess(target, by_group[target.name])

@@ -72,7 +72,7 @@ def target_from(name: str, spec: Map, cloud_init: Map, read_secret: SecretReader
 
 
 def _checksum(name: str, spec: Map) -> str:
-    """The one that the name ends in. A name that someone chose has to count as well."""
+    """The checksum that the name ends in. For a name that a user chose, one that also covers the name."""
     digests = (checksum(spec, algorithm) for algorithm in ("sha256", "xxh3"))
     named = (digest for digest in digests if name.endswith(digest[:SUFFIX_DIGITS]))
     return next(named, None) or checksum([name, spec], "sha256")

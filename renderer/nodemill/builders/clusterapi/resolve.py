@@ -39,7 +39,7 @@ def resolve(draft: Draft) -> NodeGroup:
 
 
 def _warn_of_bare_keys(draft: Draft, inputs: Map) -> None:
-    """Inside kubeadmConfigSpec a null removes, so commenting out a key's children also takes our default away."""
+    """Commenting out a key's children leaves a null, which in kubeadmConfigSpec also removes our default."""
     if "cloud-provider" in lookup(inputs, KUBELET_ARGS, ()):
         return
     for level in (draft.path, ("nodeGroupDefaults",)):

@@ -38,7 +38,7 @@ class Hidden:
 
 
 def kubeadm_values(given: Map) -> Map:
-    """The spec as a group would write it, with every file, command and secret still in it."""
+    """A kubeadm config spec as a group's values. Generated files and commands, and secrets, stay in it."""
     spec = deepcopy(given)
     join = spec.get("joinConfiguration") or {}
     registration = join.get("nodeRegistration") or {}
@@ -128,7 +128,7 @@ def _take_commands(spec: Map) -> Map:
 
 
 def placeholder(template: str, text: str) -> str | None:
-    """What stands for the template's %s in `text`, if it fits."""
+    """The part of `text` that fills the template's %s. None if the text does not match."""
     match = re.fullmatch(re.escape(template).replace("%s", "(.+)"), text)
     return match[1] if match else None
 

@@ -71,7 +71,7 @@ def _in_one_spelling(given: Map, distro: str) -> Map:
 
 
 def tidy(given: Map, kubelet_args: Map | None) -> Map:
-    """The pruned spec, with the kubelet's flags as they are: there, an empty value means something."""
+    """Prunes the spec, except for the kubelet's flags, where an empty value has a meaning."""
     spec: Map = prune(without(given, KUBELET_ARGS[1:]))
     if kubelet_args:
         spec.setdefault("joinConfiguration", {}).setdefault("nodeRegistration", {})["kubeletExtraArgs"] = kubelet_args

@@ -113,7 +113,7 @@ def _selectors(given: list[Any]) -> list[Map]:
 
 
 def _selector(given: Map) -> Map:
-    """In the flat form, which is how people write it."""
+    """A selector with its filter's fields at the top level, which is how people write it."""
     fields = {CURRENT_SPELLINGS.get(name, name): value for name, value in (given | given.get("filter", {})).items()}
     if found := fields.get("id") or fields.get("uuid"):
         return {"id": found}

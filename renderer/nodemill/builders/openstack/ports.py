@@ -14,7 +14,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE
 
 
 def checked_id(draft: Draft, key: KeyPath, given: str) -> str:
-    """Only a warning, because published values hold placeholders here, and should render."""
+    """Warns of an ID that is no UUID. It is not an error, because example values hold placeholders."""
     if given and not _UUID.fullmatch(given):
         draft.warn(key, "this ID is not a UUID, so the template will be refused; give the ID, or use a name")
     return given
@@ -48,7 +48,7 @@ def selectors(draft: Draft, key: KeyPath, given: list[Map] | None) -> list[Map]:
 
 
 def machine_ports(draft: Draft) -> list[Map]:
-    """The ports that `networks` stands for, then those of `ports`."""
+    """The machine's ports: first those made from `networks`, then those listed under `ports`."""
     networking = prune(draft.settings.get("machineNetworking", {}))
     ports = []
     for index, network in enumerate(networking.get("networks", ())):

@@ -33,7 +33,7 @@ def job_types(release: ReleaseSettings, groups: Sequence[NodeGroup], findings: F
 
 
 def _one_machine(group: NodeGroup) -> Map | None:
-    """In whole CPUs and GiB. A flavor's name does not tell."""
+    """The size of one machine, in whole CPUs and GiB. None if only a flavor's name is known."""
     settings, hardware = group.settings, group.machine.content
     topology = cpu_count(hardware["cpu"]) if "cpu" in hardware else None
     cpu = as_text(lookup(settings, ("capacity", "cpu"))) or as_text(topology)

@@ -61,7 +61,7 @@ def _check_certificates(given: Map, findings: Findings) -> None:
 
 
 def _placement(role: str, members: list[NodeGroup], spec: Map) -> Map:
-    """By a label that all of the role's groups have, so that adding a group leaves the selector as it is."""
+    """Selects by a label that all of the role's groups have, so that adding a group does not change it."""
     tolerations = list(lookup(spec, (role, "nodePlacement", "tolerations"), ()))
     for toleration in (toleration for group in members for toleration in tolerations_of(group)):
         tolerations += [] if toleration in tolerations else [toleration]
@@ -89,7 +89,7 @@ def _permitted(given: Map, groups: list[NodeGroup], findings: Findings) -> Map:
 
 
 def _mediated(release: ReleaseSettings, given: Map, groups: list[NodeGroup], findings: Findings) -> Map:
-    """Current releases want the general types filled too. A Node gets only those that its cards have."""
+    """HCO also needs the cluster-wide list of types. Each Node uses only the types that its cards support."""
     field = release.settings["virtualization"]["mediatedTypesField"]
 
     def types_of(entry: Map) -> list[str]:

@@ -61,7 +61,7 @@ def _health_check(given: Map) -> Map:
 
 
 def allocation(release: ReleaseSettings, group: NodeGroup) -> Manifest:
-    """Rendered even when empty, since a kept object would otherwise hold its old addresses for ever."""
+    """The group's addresses. It is rendered even when empty, or a kept object would hold the old ones."""
     entries = [
         {
             "ipAddress": slot.own["staticIP"],
@@ -74,7 +74,7 @@ def allocation(release: ReleaseSettings, group: NodeGroup) -> Manifest:
 
 
 def reserved_allocation(release: ReleaseSettings) -> Manifest:
-    """Rendered even when empty: Helm would delete it only after creating the VNode that takes its last address."""
+    """The reserved addresses. It is rendered even when empty, as Helm would delete it too late to free one."""
     # No group's name has a dot, so no group can take this one.
     own = metadata(release, f"{release.name}.reserved", {f"{release.prefix}/cluster": release.cluster}, {})
     return _allocation(own, release.reservations)

@@ -40,7 +40,7 @@ def cloud_config(inputs: Map, setup: NodeSetup) -> Map:
             *given.get("postKubeadmCommands", ()),
         ],
         "ssh_authorized_keys": inputs.get("sshAuthorizedKeys"),
-        # A list of users replaces the image's own, who has the SSH keys, unless it names "default".
+        # Without "default" in the list, cloud-init drops the image's own user, who has the SSH keys.
         "users": ["default", *users] if users else None,
         "write_files": [*setup.files, _kubelet_flags(inputs), *given.get("files", ())],
     }

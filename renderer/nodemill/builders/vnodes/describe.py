@@ -6,11 +6,7 @@ import re
 import yaml
 
 from nodemill.builders.describe import copied_values, describe_health_check, duration_in
-from nodemill.builders.kubeadm.describe import (
-    describe_kubeadm,
-    split_labels,
-    split_taints,
-)
+from nodemill.builders.kubeadm.describe import describe_kubeadm, split_labels, split_taints
 from nodemill.builders.kubeadm.resolve import GENERATED
 from nodemill.builders.openstack.describe import describe_machine
 from nodemill.common.assets import TABLES

@@ -22,7 +22,7 @@ _SPEC = ("kubeadmConfigSpec",)
 
 
 def are_within_limits(drafts: list[Draft], findings: Findings) -> bool:
-    """Checked before any slot is made, as each costs time and memory."""
+    """Refuses too many VNodes before any is made, as each costs time and memory."""
     too_large = [draft for draft in drafts if draft.settings.get("machineCount", 0) > _RULES["mostInGroup"]]
     for draft in too_large:
         draft.refuse("tooManyInGroup", ("machineCount",), _RULES["mostInGroup"])
@@ -48,7 +48,7 @@ def resolve(draft: Draft) -> NodeGroup:
     shared = {
         "driver": driver,
         "cloudInit": {"configMap": bootstrap.name},
-        # A plain machine is the same whatever the version says.
+        # A machine that joins no cluster does not depend on the Kubernetes version.
         "kubernetesVersion": version if joins or driver == "kwok" else None,
         **(_openstack(draft, version) if driver == "openstack" else _domain(draft, version)),
         "kwok": _simulated_node(draft, inputs) if driver == "kwok" else None,
@@ -73,7 +73,7 @@ def resolve(draft: Draft) -> NodeGroup:
 
 
 def is_replaced_in_place(settings: Map) -> bool:
-    """An address or a retained disk can be on one machine at a time."""
+    """Only one machine can hold an address or a retained disk, so the old machine has to go first."""
     retains = any(device.get("retain") for device in settings.get("additionalBlockDevices", {}).values())
     return bool(settings.get("staticIPs")) or retains
 
@@ -96,7 +96,7 @@ def _slots(draft: Draft, shared: Map, count: int, ranges: tuple[AddressRange, ..
 
 
 def _check_in_place(draft: Draft) -> None:
-    """An inherited surge is skipped; the group's own is an error."""
+    """Such a group cannot surge. An inherited maxSurge is ignored, and one set on the group is an error."""
     key = ("rolloutStrategy", "rollingUpdate")
     budget = lookup(draft.settings, key)
     surges = budget["maxSurge"] not in (0, "0%") and draft.settings["rolloutStrategy"]["type"] == "RollingUpdate"
