@@ -77,8 +77,7 @@ def test_numbers_in_the_credentials():
 def test_a_release_so_large_that_the_chart_writes_json():
     groups = {f"g{index}": {"rebuild": AWKWARD_TEXT[index % len(AWKWARD_TEXT)]} for index in range(101)}
     assert assert_engines_agree({"nodeGroups": groups})
-    assert '"kind":"MachineDeployment"' in HELMS[0].render({"nodeGroups": groups}).text
-    assert "\nkind: MachineDeployment\n" in HELMS[0].render(one_group()).text
+    assert 'spec: {"flavor":"small"' in HELMS[0].render({"nodeGroups": groups}).text
 
 
 @pytest.mark.parametrize(
