@@ -1,5 +1,6 @@
 """Derives the defaults and the lists of keys from the schema, which Helm does not let a template read."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,7 @@ from nodemill.common.trees import Map
 from nodemill.values.schema import VALUES_SCHEMA
 from tools.schema_keys import Key, keys_of
 
-_HEADER = "# Generated from values.schema.json by `make generate`.\n"
-_WHY_NOT_VALUES = "# The defaults are not in values.yaml, where a user's bare key would delete them.\n"
+_ORIGIN = "Generated from values.schema.json by `make generate`."
 _TOP_LEVEL = list(keys_of(VALUES_SCHEMA))
 _GROUP = list(keys_of(VALUES_SCHEMA["definitions"]["group"]))
 
@@ -52,13 +52,13 @@ def _lists_of_keys() -> Map:
 
 
 def derived_files() -> dict[Path, str]:
-    def written(data: Map) -> str:
-        return yaml.safe_dump(data, sort_keys=False, default_flow_style=None, width=120)
-
     defaults = {**_defaults(_TOP_LEVEL), "nodeGroupDefaults": _defaults(_GROUP)}
+    comments = f"# {_ORIGIN}\n# The defaults are not in values.yaml, where a user's bare key would delete them.\n"
     return {
-        CHART / "defaults.yaml": _HEADER + _WHY_NOT_VALUES + written(defaults),
-        CHART / "files/keys.yaml": _HEADER + written(_lists_of_keys()),
+        CHART / "defaults.yaml": comments
+        + yaml.safe_dump(defaults, sort_keys=False, default_flow_style=None, width=120),
+        # As JSON, because every command reads it when it starts.
+        CHART / "files/keys.json": json.dumps({"$comment": _ORIGIN, **_lists_of_keys()}, indent=1) + "\n",
     }
 
 

@@ -9,7 +9,7 @@ its result on the dict that it is given: on the release, on the group, or as "ou
   "name" .Release.Name
   "namespace" .Release.Namespace
   "defaults" (.Files.Get "defaults.yaml" | fromYaml)
-  "keys" (.Files.Get "files/keys.yaml" | fromYaml)
+  "keys" (.Files.Get "files/keys.json" | fromJson)
   "tables" (.Files.Get "files/tables.yaml" | fromYaml)
   "messages" (.Files.Get "files/messages.yaml" | fromYaml)
   "generated" (.Files.Get "files/bootstrap.yaml" | fromYaml)

@@ -1,7 +1,6 @@
 """The arguments that commands share: Helm's for values, and those that pick releases from `nodemill.yaml`."""
 
 import argparse
-import csv
 import io
 import re
 from collections.abc import Callable
@@ -81,7 +80,11 @@ def not_empty(text: str) -> str:
 
 def _file_list(text: str) -> list[str]:
     """Helm reads it as a line of CSV."""
-    return list(map(not_empty, next(csv.reader(io.StringIO(text)), [""]) if '"' in text else text.split(",")))
+    if '"' not in text:
+        return list(map(not_empty, text.split(",")))
+    import csv
+
+    return list(map(not_empty, next(csv.reader(io.StringIO(text)), [""])))
 
 
 def _use_of(flag: str) -> Callable[[str], tuple[str, str]]:

@@ -21,5 +21,5 @@ def chart_data(name: str) -> dict[str, Any]:
 
 
 DEFAULTS = chart_data("defaults.yaml")
-KEYS = chart_data("files/keys.yaml")  # the lists of keys that the schema's annotations give
+KEYS = chart_data("files/keys.json")  # the lists of keys that the schema's annotations give
 TABLES = chart_data("files/tables.yaml")

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from deepmerge.merger import Merger
-
 from nodemill.common.assets import KEYS
 from nodemill.common.text import as_text
 from nodemill.common.trees import Map
@@ -12,24 +10,17 @@ _NULL_REMOVES_INSIDE = frozenset(KEYS["nullRemovesInside"])
 _IMPLIED = KEYS["impliedFields"]
 
 
-def _merge_maps(merger: Merger, path: list[str], base: Map, override: Map) -> Map:
+def merge(base: Map, override: Map, null_removes: bool | None = None) -> Map:
+    """Maps merge, and all else replaces. A null inherits, or removes inside the keys of `nullRemovesInside`."""
     merged = dict(base)
     for key, value in override.items():
-        if isinstance(value, dict):
-            merged[key] = merger.value_strategy([*path, key], base.get(key, {}), value)
+        if isinstance(value, dict) and isinstance(inherited := base.get(key, {}), dict):
+            merged[key] = merge(inherited, value, key in _NULL_REMOVES_INSIDE if null_removes is None else null_removes)
         elif value is not None:
             merged[key] = value
-        elif path and path[0] in _NULL_REMOVES_INSIDE:
+        elif null_removes:
             merged.pop(key, None)
     return merged
-
-
-_MERGER = Merger([(dict, _merge_maps)], fallback_strategies=["override"], type_conflict_strategies=["override"])
-
-
-def merge(base: Map, override: Map) -> Map:
-    """Maps merge, and all else replaces. A null inherits, or removes where `nullRemovesInside` says so."""
-    return _MERGER.merge(base, override)
 
 
 def compact(fields: Map) -> Map:

@@ -46,7 +46,7 @@ class Link(NamedTuple):
 
     role: str
     path: KeyPath
-    kind: "Kind"  # unless the field names another
+    kind: str  # the name of a kind in the table, which counts unless the field names another
 
 
 class Kind(NamedTuple):
@@ -100,8 +100,8 @@ KUBEADM_CONFIG_TEMPLATE = Kind(
     secrets=tuple((*TEMPLATE_SPEC, *path) for path in KUBEADM_SECRETS),
 )
 _MACHINE_LINKS = (
-    Link("machineTemplate", (*TEMPLATE_SPEC, "infrastructureRef"), OPENSTACK_MACHINE_TEMPLATE),
-    Link("bootstrapTemplate", (*TEMPLATE_SPEC, "bootstrap", "configRef"), KUBEADM_CONFIG_TEMPLATE),
+    Link("machineTemplate", (*TEMPLATE_SPEC, "infrastructureRef"), "OpenStackMachineTemplate"),
+    Link("bootstrapTemplate", (*TEMPLATE_SPEC, "bootstrap", "configRef"), "KubeadmConfigTemplate"),
 )
 MACHINE_DEPLOYMENT = Kind(
     CLUSTER_API, "MachineDeployment", Stage.WORKLOADS, Purpose.CLUSTER_API, uses_templates=True, links=_MACHINE_LINKS
@@ -112,7 +112,7 @@ MACHINE_POOL = Kind(CLUSTER_API, "MachinePool", uses_templates=True)
 MACHINE = Kind(CLUSTER_API, "Machine", Stage.WORKLOADS, uses_templates=True)
 KUBEADM_CONTROL_PLANE = Kind(CONTROL_PLANE_API, "KubeadmControlPlane", uses_templates=True)
 CLUSTER = Kind(
-    CLUSTER_API, "Cluster", links=(Link("controlPlane", ("spec", "controlPlaneRef"), KUBEADM_CONTROL_PLANE),)
+    CLUSTER_API, "Cluster", links=(Link("controlPlane", ("spec", "controlPlaneRef"), "KubeadmControlPlane"),)
 )
 KUBEADM_CONFIG = Kind(BOOTSTRAP_API, "KubeadmConfig", uses_templates=True)
 OPENSTACK_CLUSTER = Kind(INFRASTRUCTURE_API, "OpenStackCluster", uses_secrets=True)
@@ -127,7 +127,7 @@ VNODE_GROUP = Kind(
     Stage.WORKLOADS,
     Purpose.VNODES,
     uses_templates=True,
-    links=(Link("cloudInit", ("spec", "template", "cloudInit", "configMap"), CONFIG_MAP),),
+    links=(Link("cloudInit", ("spec", "template", "cloudInit", "configMap"), "ConfigMap"),),
 )
 GPU_JOB = Kind("sigma.ihomefnt.com", "GpuJob")
 KWOK_STAGE = Kind("kwok.x-k8s.io", "Stage", Stage.FOUNDATIONS, Purpose.VNODES, is_namespaced=False)

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from nodemill.common.trees import holds, lookup
-from nodemill.objects.kinds import Kind, kind_of
+from nodemill.common.trees import lookup
+from nodemill.objects.kinds import Kind, find, kind_of
 from nodemill.objects.manifest import Manifest
 
 
@@ -29,9 +29,10 @@ class Reference(NamedTuple):
 def references_in(manifest: Manifest) -> dict[str, Reference]:
     """The objects that this one links to, by their role."""
     namespace, references = manifest["metadata"].get("namespace", ""), {}
-    for role, path, kind in kind_of(manifest).links:
-        if field := lookup(manifest, path):
-            target = {"name": field} if isinstance(field, str) else field
-            named_kind = kind_of(target) if holds(target, "kind") else kind
-            references[role] = Reference(named_kind, namespace, lookup(target, ("name",), ""))
+    for role, path, usual_kind in kind_of(manifest).links:
+        match lookup(manifest, path):
+            case str(name):
+                references[role] = Reference(find(usual_kind), namespace, name)
+            case dict(field):
+                references[role] = Reference(kind_of({"kind": usual_kind} | field), namespace, field.get("name", ""))
     return references

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from nodemill.common.trees import KeyPath, format_key, lookup
 from nodemill.groups.model import Fleet
@@ -66,9 +67,7 @@ def _section_causes(
 ) -> Iterator[Cause]:
     has_new_algorithm, renamed_templates = False, []
     for before, after in sections:
-        found = [] if before.values is None else list(differences(before.values, after.values))
-        # A base that lacks the machine template does not tell its version.
-        found = [item for item in found if item[:2] != (("apiVersions", "openstack"), None)]
+        found = _differences(before, after)
         causes = [cause(*difference, after.trigger in triggers, old, new) for difference in found]
         yield from causes
         has_new_algorithm |= any(key[0] == "checksum" for key, _, _ in found)
@@ -76,6 +75,14 @@ def _section_causes(
             renamed_templates.append(_renamed(triggers[after.trigger], old, new))
     if not has_new_algorithm:  # which explains every new name
         yield from renamed_templates
+
+
+def _differences(before: Section, after: Section) -> list[tuple[KeyPath, Any, Any]]:
+    if before.source in (None, after.source):
+        return []
+    found = differences(before.describe(before.source), after.describe(after.source))
+    # A base that lacks the machine template does not tell its version.
+    return [item for item in found if item[:2] != (("apiVersions", "openstack"), None)]
 
 
 def _renamed(trigger: Cause, old: Origin | None, new: Origin) -> Cause:

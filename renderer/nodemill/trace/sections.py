@@ -4,7 +4,7 @@ Two descriptions differ exactly where the groups do, whatever their API versions
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nodemill.builders.clusterapi.describe import describe_deployment
 from nodemill.builders.describe import user_labels
@@ -23,35 +23,44 @@ _ALGORITHM_BY_LENGTH = {32: "xxh3", 64: "sha256"}
 
 
 class Section(NamedTuple):
-    values: Map | None  # None if the object to read them from is missing
+    source: Any  # what the values are read from; None if that object is missing
+    describe: Callable[[Any], Map]
     trigger: str = ""  # the cause that the planner gives when these values replace machines
     is_template: bool = False  # so that the trigger is a name, which can change while the values do not
 
 
 def _machine_deployment(pool: Pool) -> list[Section]:
     template, bootstrap = pool.part(kinds.OPENSTACK_MACHINE_TEMPLATE), pool.part(kinds.KUBEADM_CONFIG_TEMPLATE)
-    machine = describe_machine(lookup(template, TEMPLATE_SPEC, {})) if template else None
-    kubeadm = (
-        _with_marks(describe_kubeadm(lookup(bootstrap, TEMPLATE_SPEC, {})), bootstrap, pool) if bootstrap else None
-    )
-    in_place = describe_deployment(pool.root, bootstrap, pool.part(kinds.MACHINE_HEALTH_CHECK))
-    versions = compact({"clusterAPI": api_version_of(pool.root), "openstack": api_version_of(template)})
+    machine = lookup(pool.root, TEMPLATE_SPEC, {})
+
+    def describe_template(source: Manifest) -> Map:
+        return describe_machine(lookup(source, TEMPLATE_SPEC, {}))
+
+    def describe_bootstrap(source: Manifest) -> Map:
+        return _with_marks(describe_kubeadm(lookup(source, TEMPLATE_SPEC, {})), source, pool)
+
+    def describe_the_rest(_: object) -> Map:
+        versions = compact({"clusterAPI": api_version_of(pool.root), "openstack": api_version_of(template)})
+        described = describe_deployment(pool.root, bootstrap, pool.part(kinds.MACHINE_HEALTH_CHECK))
+        return {**described, "apiVersions": versions}
+
     return [
-        Section(machine, "machineTemplate", is_template=True),
-        Section(kubeadm, "bootstrapTemplate", is_template=True),
-        Section({"kubernetesVersion": pool.triggers["version"]}, "version"),
-        Section({"failureDomain": pool.triggers["failureDomain"]}, "failureDomain"),
-        Section({**in_place, "apiVersions": versions}),
+        Section(template, describe_template, "machineTemplate", is_template=True),
+        Section(bootstrap, describe_bootstrap, "bootstrapTemplate", is_template=True),
+        Section({"kubernetesVersion": machine.get("version", "").removeprefix("v")}, compact, "version"),
+        Section({"failureDomain": machine.get("failureDomain")}, compact, "failureDomain"),
+        Section(pool.objects, describe_the_rest),
     ]
 
 
 def _vnode_group(pool: Pool) -> list[Section]:
-    config = pool.part(kinds.CONFIG_MAP)
-    cloud_init = _with_marks(describe_cloud_init(config.get("data", {})), config, pool) if config else None
+    def describe_config(source: Manifest) -> Map:
+        return _with_marks(describe_cloud_init(source.get("data", {})), source, pool)
+
     return [
-        Section(describe_hardware(pool.root["spec"]["template"]), "members"),
-        Section(cloud_init, "cloudInit", is_template=True),
-        Section(describe_vnode_group(pool.root)),
+        Section(pool.root["spec"]["template"], describe_hardware, "members"),
+        Section(pool.part(kinds.CONFIG_MAP), describe_config, "cloudInit", is_template=True),
+        Section(pool.root, describe_vnode_group),
     ]
 
 
