@@ -1,16 +1,16 @@
 """Installs the programs that the tests run, from conda-forge and without conda. With a name, prints its path."""
 
-import asyncio
-import fcntl
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "nodemill"
+from tools import conda_forge
+from tools.cache import CACHE, installed
+
+__all__ = ["BUILD_TOOLS", "CACHE", "binary"]
 
 # By our name for it: the package and its version, and the program's own name.
 _PROGRAMS = {
@@ -42,7 +42,7 @@ def binary(name: str) -> str:
 
 
 def _from_conda_forge(package: str, version: str, program: str) -> str:
-    prefix = _installed(f"{package}-{version}", lambda prefix: asyncio.run(_install(f"{package} =={version}", prefix)))
+    prefix = installed(f"{package}-{version}", lambda prefix: conda_forge.install(f"{package} =={version}", prefix))
     return str(prefix / "bin" / program)
 
 
@@ -54,27 +54,7 @@ def _kwok() -> str:
         environment = {**os.environ, "GOBIN": str(prefix), "CGO_ENABLED": "0", "GOGC": "800"}
         subprocess.run([go, "install", *_QUICK_BUILD, _KWOK], env=environment, check=True)
 
-    return str(_installed(f"kwok-{_KWOK.partition('@')[2]}", build) / "kwok")
-
-
-def _installed(name: str, install: Callable[[Path], None]) -> Path:
-    prefix = CACHE / name
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with (CACHE / f"{name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (prefix / "installed").exists():
-            print(f"installing {name}", file=sys.stderr)
-            prefix.mkdir(exist_ok=True)
-            install(prefix)
-            (prefix / "installed").touch()
-    return prefix
-
-
-async def _install(spec: str, prefix: Path) -> None:
-    import rattler
-
-    records = await rattler.solve(["conda-forge"], [spec], virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, prefix, show_progress=False)
+    return str(installed(f"kwok-{_KWOK.partition('@')[2]}", build) / "kwok")
 
 
 if __name__ == "__main__":
