@@ -1,16 +1,15 @@
-"""Installs the programs that the tests run, from conda-forge and without conda. With a name, prints its path."""
+"""The programs that the tests run. As a command it installs them all, or with a name prints that one's path."""
 
-import os
 import shutil
-import subprocess
 import sys
 from functools import cache
 from pathlib import Path
 
 from tools import conda_forge
 from tools.cache import CACHE, installed
+from tools.go_modules import KWOK_AND_CLUSTER_API, GoModule, cache_name
 
-__all__ = ["BUILD_TOOLS", "CACHE", "binary"]
+__all__ = ["BUILD_TOOLS", "CACHE", "binary", "go", "install_all"]
 
 # By our name for it: the package and its version, and the program's own name.
 _PROGRAMS = {
@@ -32,13 +31,22 @@ BUILD_TOOLS = {
     "python": ("python", "3.13.16", "python"),
     "uv": ("uv", "0.12.21", "uv"),
 }
-_KWOK = "sigs.k8s.io/kwok/cmd/kwok@v0.8.0"
-_QUICK_BUILD = ("-gcflags=all=-l -dwarf=false", "-ldflags=-s -w")  # no inlining, and nothing for debuggers
 
 
 @cache
 def binary(name: str) -> str:
     return _kwok() if name == "kwok" else _from_conda_forge(*(_PROGRAMS | BUILD_TOOLS)[name])
+
+
+def install_all() -> None:
+    """But for kwok and the build tools."""
+    for name in _PROGRAMS:
+        binary(name)
+
+
+def go() -> str:
+    """The machine's Go, if there is one."""
+    return shutil.which("go") or binary("go")
 
 
 def _from_conda_forge(package: str, version: str, program: str) -> str:
@@ -47,19 +55,14 @@ def _from_conda_forge(package: str, version: str, program: str) -> str:
 
 
 def _kwok() -> str:
-    """conda-forge lacks it, so it is built, with the machine's Go if there is one."""
-    go = shutil.which("go") or binary("go")
-
     def build(prefix: Path) -> None:
-        environment = {**os.environ, "GOBIN": str(prefix), "CGO_ENABLED": "0", "GOGC": "800"}
-        subprocess.run([go, "install", *_QUICK_BUILD, _KWOK], env=environment, check=True)
+        GoModule(go(), prefix, KWOK_AND_CLUSTER_API).build("sigs.k8s.io/kwok/cmd/kwok", "kwok")
 
-    return str(installed(f"kwok-{_KWOK.partition('@')[2]}", build) / "kwok")
+    return str(installed(cache_name("kwok", KWOK_AND_CLUSTER_API), build) / "kwok")
 
 
 if __name__ == "__main__":
     if sys.argv[1:]:
         print(binary(sys.argv[1]))
     else:
-        for known in _PROGRAMS:
-            binary(known)
+        install_all()
