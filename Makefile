@@ -4,13 +4,13 @@ INSTALLED := .venv/installed
 # Modules are compiled on first use, as most of what is installed is never imported.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: render test quick lint test-peer test-join bench generate binaries kwok libvirt libvirt-and-lint
+.PHONY: render test quick lint test-peer test-join bench generate binaries kwok go-programs libvirt libvirt-and-lint
 
 render: $(INSTALLED)  ## Render an example
 	@$(BIN)/nodemill render demo -f values/minimal.yaml
 
 test: $(INSTALLED)  ## Every check and test
-	@$(MAKE) --no-print-directory --jobs=2 kwok libvirt-and-lint
+	@$(MAKE) --no-print-directory --jobs=2 go-programs libvirt-and-lint
 	$(BIN)/pytest -n 3 -rs --durations=10
 
 quick: binaries  ## The tests that need no server
@@ -45,6 +45,9 @@ binaries: $(INSTALLED)
 
 kwok: $(INSTALLED)
 	@$(BIN)/python -m tools.binaries kwok >/dev/null
+
+go-programs: kwok  # in turn, as they share Go packages. Only root can run the Cluster API lab.
+	@if [ "$$(id -u)" = 0 ]; then $(BIN)/python -m tests.labs.cluster_api; fi
 
 libvirt-and-lint: libvirt  # in turn, as they share the environment
 	@$(MAKE) --no-print-directory lint

@@ -19,14 +19,14 @@ from tools.binaries import binary
 T = TypeVar("T")
 
 
-def wait_until(condition: Callable[[], T], what: str, seconds: float = 90) -> T:
+def wait_until(condition: Callable[[], T], what: str, seconds: float = 90, pause: float = 0.2) -> T:
     deadline = time.monotonic() + seconds
     while True:
         asked_at = time.monotonic()
         if outcome := condition():
             return outcome
         assert asked_at < deadline, f"gave up waiting until {what}"
-        time.sleep(min(max(0.2, time.monotonic() - asked_at), 2))  # a costly look must not starve what it waits for
+        time.sleep(min(max(pause, time.monotonic() - asked_at), 2))  # a costly look must not starve what it waits for
 
 
 def free_ports(count: int) -> list[int]:
@@ -60,7 +60,7 @@ class ControlPlane:
             "initial-advertise-peer-urls": peers,
             "initial-cluster": f"default={peers}",
         }
-        self._run("etcd", etcd)
+        self.run("etcd", etcd)
         self.start_api_server()
 
     def start_api_server(self) -> None:
@@ -80,15 +80,15 @@ class ControlPlane:
             "service-account-signing-key-file": self._folder / "signing.key",
             "service-account-issuer": "https://kubernetes.default.svc",
         }
-        self._run("kube-apiserver", flags)
+        self.run("kube-apiserver", flags)
         probe = [binary("kubectl"), f"--kubeconfig={self.kubeconfig}", "get", "--raw", "/readyz"]
         wait_until(lambda: not subprocess.run(probe, capture_output=True).returncode, f"{self._folder} is ready")
 
     def start_controllers(self) -> None:
         flags = {"kubeconfig": self.kubeconfig, "leader-elect": "false", "secure-port": 0, "kube-api-qps": 200}
         # kwok does not repeat a heartbeat that a killed API server has lost.
-        self._run("kube-controller-manager", {**flags, "node-monitor-grace-period": "10m"})
-        self._run("kube-scheduler", flags)
+        self.run("kube-controller-manager", {**flags, "node-monitor-grace-period": "10m"})
+        self.run("kube-scheduler", flags)
 
     def start_kwok(self) -> None:
         """It needs the CRD of its Stages first."""
@@ -98,7 +98,7 @@ class ControlPlane:
             "enable-crds": "Stage",
             "manage-nodes-with-annotation-selector": "kwok.x-k8s.io/node=fake",
         }
-        self._run("kwok", flags)
+        self.run("kwok", flags)
 
     def kill(self, *programs: str) -> None:
         """Those named, or else all."""
@@ -107,10 +107,15 @@ class ControlPlane:
             process.kill()
             process.wait()
 
-    def _run(self, program: str, flags: Map) -> None:
-        command = [binary(program), *(f"--{flag}={value}" for flag, value in flags.items())]
+    def run(self, program: str, flags: Map, path: Path | None = None) -> None:
+        """Until `kill`. `path` is for a program that `binary` does not know."""
+        command = [path or binary(program), *(f"--{flag}={value}" for flag, value in flags.items())]
         with (self._folder / f"{program}.log").open("a") as log:
             self._processes[program] = subprocess.Popen(command, stdout=log, stderr=log)
+
+    def assert_running(self) -> None:
+        for program, process in self._processes.items():
+            assert process.poll() is None, f"{program} ended: {(self._folder / f'{program}.log').read_text()[-2000:]}"
 
     def _write_kubeconfig(self, token: str) -> None:
         authority = str(self._folder / "certs/apiserver.crt")
