@@ -10,7 +10,8 @@ from nodemill.objects.redaction import redact
 from nodemill.objects.reference import Reference
 from nodemill.plan.compare import Base, Head, PlannedRelease, make_plan
 from nodemill.plan.model import Cause, Machines
-from tests.support.engines import BASE, one_group
+from nodemill.reports.markdown import to_markdown
+from tests.support.engines import BASE, one_group, run_nodemill
 from tests.support.markers import MARKER, assert_no_marker
 
 VALUES = nodemill.Values({**BASE, **one_group(machineCount=3)})
@@ -58,6 +59,11 @@ def test_no_two_kinds_in_the_table_share_a_name():
     assert [kinds.find(kind.name) for kind in kinds.ALL] == list(kinds.ALL)
 
 
+def test_the_table_has_every_row_and_every_kind_that_a_link_names():
+    assert {value for value in vars(kinds).values() if isinstance(value, kinds.Kind)} == set(kinds.ALL)
+    assert {kinds.find(link.kind) for kind in kinds.ALL for link in kind.links} <= set(kinds.ALL)
+
+
 def test_an_unknown_kind_is_applied_between_the_definitions_and_the_workloads():
     kind = kinds.kind_of(named("example.org/v1", "Widget"))
     assert (kind.group, kind.name) == ("example.org", "Widget")
@@ -95,3 +101,25 @@ def test_a_secret_is_redacted_even_under_a_mistyped_api_version(api_version):
     secret = named(api_version, "Secret", stringData={"password": MARKER})
     assert_no_marker(nodemill.to_yaml([redact(secret)]))
     assert secret["stringData"] == {"password": MARKER}
+
+
+def test_a_report_does_not_show_a_template_whose_secrets_are_unknown():
+    reference = {"apiGroup": "bootstrap.cluster.x-k8s.io", "kind": "TalosConfigTemplate", "name": "talos"}
+    base = with_machine(lambda machine: machine["bootstrap"].update(configRef=reference))
+    talos = {
+        "apiVersion": "bootstrap.cluster.x-k8s.io/v1alpha3",
+        "kind": "TalosConfigTemplate",
+        "metadata": {"name": "talos"},
+    }
+    report = to_markdown(nodemill.make_plan(VALUES, "prod", base=[*base, {**talos, "spec": {"token": MARKER}}]))
+    assert "replaces 3 machines" in report
+    assert_no_marker(report)
+
+
+@pytest.mark.parametrize("change", [{"kind": [1]}, {"kind": {}}, {"apiGroup": [1]}, {"name": {}}, {"name": ""}])
+def test_a_malformed_reference_counts_as_another_template_and_is_not_adopted(change, tmp_path):
+    base = with_machine(lambda machine: machine["infrastructureRef"].update(change))
+    assert nodemill.make_plan(VALUES, "prod", base=base).totals == Machines(replace=3)
+    (tmp_path / "old.yaml").write_text(nodemill.to_yaml(base))
+    result = run_nodemill("adopt", "prod", "--from", tmp_path / "old.yaml")
+    assert (result.status, "it has no OpenStackMachineTemplate" in result.err) == (2, True)

@@ -375,11 +375,7 @@ def test_scalars_are_read_as_helm_reads_them(engine):
     assert metadata == {f"k{index}": text for index, text in enumerate(read_as.values())} | {"1": "one", "true": "two"}
 
 
-def test_counts_timeouts_checks_and_budgets_replace_no_machine(engine):
-    def what_rolls(rendered):
-        machine = rendered.deployment()["spec"]["template"]["spec"]
-        return [machine.get(field) for field in ("version", "failureDomain", "bootstrap", "infrastructureRef")]
-
+def test_counts_timeouts_checks_and_budgets_rename_nothing(engine):
     before = engine.render(one_group())
     for keys in (
         {"machineCount": BASE["nodeGroupDefaults"]["machineCount"] + 1},
@@ -390,4 +386,4 @@ def test_counts_timeouts_checks_and_budgets_replace_no_machine(engine):
     ):
         after = engine.render(one_group(**keys))
         assert after.objects != before.objects
-        assert what_rolls(after) == what_rolls(before)
+        assert after.names() == before.names()

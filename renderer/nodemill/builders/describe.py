@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from nodemill.common.assets import DEFAULTS
 from nodemill.common.durations import spelled
 from nodemill.common.merging import compact
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import Map, lookup, matching_paths
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import NODE_GROUP, group_name_of, prefix_of
 from nodemill.values.schema import copied_keys
@@ -19,8 +19,11 @@ def user_labels(pool: Manifest, labels: dict[str, str]) -> dict[str, str]:
 
 def copied_values(manifest: Manifest) -> Map:
     """The keys that the schema says this kind of object holds unchanged. A missing field stands for the default."""
-    defaults = DEFAULTS["nodeGroupDefaults"]
-    return {key: lookup(manifest, path, defaults.get(key)) for key, path in copied_keys(manifest["kind"]).items()}
+    values = {}
+    for key, paths in copied_keys(manifest["kind"]).items():
+        found = [lookup(manifest, path) for path in matching_paths(manifest, paths)]
+        values[key] = found[0] if found else DEFAULTS["nodeGroupDefaults"].get(key)
+    return values
 
 
 def describe_health_check(spec: Map) -> Map:

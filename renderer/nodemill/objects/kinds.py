@@ -42,7 +42,7 @@ class Purpose(StrEnum):
 
 
 class Link(NamedTuple):
-    """A field that refers to another object in the same namespace."""
+    """A field that refers to another object in the same namespace. Each API version's path is a link of one role."""
 
     role: str
     path: KeyPath
@@ -133,6 +133,7 @@ GPU_JOB = Kind("sigma.ihomefnt.com", "GpuJob")
 KWOK_STAGE = Kind("kwok.x-k8s.io", "Stage", Stage.FOUNDATIONS, Purpose.VNODES, is_namespaced=False)
 HYPERCONVERGED = Kind("hco.kubevirt.io", "HyperConverged", Stage.WORKLOADS, Purpose.RELEASE, also_in=("",))
 
+# Every row above is in the table, also one that no code names.
 ALL = tuple(value for value in tuple(globals().values()) if isinstance(value, Kind))
 
 
@@ -142,7 +143,8 @@ def rendered_for(*purposes: Purpose) -> list[Kind]:
 
 def kind_of(typed: Mapping[str, Any]) -> Kind:
     """The kind of an object, or of the one that a reference such as `infrastructureRef` points to."""
-    return find(typed.get("kind", ""), typed.get("apiGroup") or (typed.get("apiVersion") or "").rpartition("/")[0])
+    group = typed.get("apiGroup") or str(typed.get("apiVersion")).rpartition("/")[0]
+    return find(str(typed.get("kind", "")), str(group))
 
 
 @cache

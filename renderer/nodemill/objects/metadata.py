@@ -22,7 +22,7 @@ TREE_ANNOTATIONS = (SYNC_WAVE, FLUX_SUBSTITUTE)
 
 def api_version_of(manifest: Manifest | None) -> str:
     """Without the API group, such as `v1beta2`."""
-    return str(lookup(manifest, ("apiVersion",), "")).rpartition("/")[2]
+    return str(lookup(manifest, ("apiVersion",)) or "").rpartition("/")[2]
 
 
 def labels_of(manifest: Manifest) -> dict[str, str]:

@@ -33,6 +33,6 @@ def references_in(manifest: Manifest) -> dict[str, Reference]:
         match lookup(manifest, path):
             case str(name):
                 references[role] = Reference(find(usual_kind), namespace, name)
-            case dict(field):
-                references[role] = Reference(kind_of({"kind": usual_kind} | field), namespace, field.get("name", ""))
+            case {"name": str(name)} as field if name:
+                references[role] = Reference(kind_of({"kind": usual_kind, **field}), namespace, name)
     return references

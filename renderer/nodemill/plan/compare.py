@@ -113,4 +113,6 @@ def _owner(base: Base, head: Head, manifest: Manifest, cluster: str | None) -> s
     """The release that loses an object which only the base has; None if it belongs to no release in this plan."""
     if name := release_of(manifest):
         return name if base.is_complete or any(release.name == name for release in head.releases) else None
-    return next((release.name for release in head.releases if release.cluster == cluster), None)
+    # Another tool's pool is the release's if it is in its cluster, and of a kind that a release renders.
+    in_cluster = (release.name for release in head.releases if release.cluster == cluster)
+    return next(in_cluster, None) if kind_of(manifest).rendered_for else None

@@ -80,7 +80,7 @@ def _section_causes(
 def _differences(before: Section, after: Section) -> list[tuple[KeyPath, Any, Any]]:
     if before.source in (None, after.source):
         return []
-    found = differences(before.describe(before.source), after.describe(after.source))
+    found = differences(before.describe(), after.describe())
     # A base that lacks the machine template does not tell its version.
     return [item for item in found if item[:2] != (("apiVersions", "openstack"), None)]
 

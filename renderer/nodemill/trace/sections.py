@@ -4,7 +4,7 @@ Two descriptions differ exactly where the groups do, whatever their API versions
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from nodemill.builders.clusterapi.describe import describe_deployment
 from nodemill.builders.describe import user_labels
@@ -12,19 +12,19 @@ from nodemill.builders.kubeadm.describe import describe_kubeadm
 from nodemill.builders.openstack.describe import describe_machine
 from nodemill.builders.vnodes.describe import describe_cloud_init, describe_hardware, describe_vnode_group
 from nodemill.common.merging import compact
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import KeyPath, Map, lookup
 from nodemill.objects import kinds
 from nodemill.objects.kinds import TEMPLATE_SPEC, Kind
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.metadata import REBUILD_ANNOTATION, annotations_of, api_version_of, prefix_of
+from nodemill.objects.metadata import REBUILD_ANNOTATION, annotations_of, api_version_of, labels_of, prefix_of
 from nodemill.plan.pools import Pool
 
 _ALGORITHM_BY_LENGTH = {32: "xxh3", 64: "sha256"}
 
 
 class Section(NamedTuple):
-    source: Any  # what the values are read from; None if that object is missing
-    describe: Callable[[Any], Map]
+    source: object  # all that the values are read from, to skip what is unchanged; None if its object is missing
+    describe: Callable[[], Map]
     trigger: str = ""  # the cause that the planner gives when these values replace machines
     is_template: bool = False  # so that the trigger is a name, which can change while the values do not
 
@@ -32,35 +32,29 @@ class Section(NamedTuple):
 def _machine_deployment(pool: Pool) -> list[Section]:
     template, bootstrap = pool.part(kinds.OPENSTACK_MACHINE_TEMPLATE), pool.part(kinds.KUBEADM_CONFIG_TEMPLATE)
     machine = lookup(pool.root, TEMPLATE_SPEC, {})
+    version = compact({"kubernetesVersion": machine.get("version", "").removeprefix("v")})
+    zone = compact({"failureDomain": machine.get("failureDomain")})
 
-    def describe_template(source: Manifest) -> Map:
-        return describe_machine(lookup(source, TEMPLATE_SPEC, {}))
-
-    def describe_bootstrap(source: Manifest) -> Map:
-        return _with_marks(describe_kubeadm(lookup(source, TEMPLATE_SPEC, {})), source, pool)
-
-    def describe_the_rest(_: object) -> Map:
+    def describe_in_place() -> Map:
         versions = compact({"clusterAPI": api_version_of(pool.root), "openstack": api_version_of(template)})
         described = describe_deployment(pool.root, bootstrap, pool.part(kinds.MACHINE_HEALTH_CHECK))
         return {**described, "apiVersions": versions}
 
     return [
-        Section(template, describe_template, "machineTemplate", is_template=True),
-        Section(bootstrap, describe_bootstrap, "bootstrapTemplate", is_template=True),
-        Section({"kubernetesVersion": machine.get("version", "").removeprefix("v")}, compact, "version"),
-        Section({"failureDomain": machine.get("failureDomain")}, compact, "failureDomain"),
-        Section(pool.objects, describe_the_rest),
+        Section(template, lambda: describe_machine(lookup(template, TEMPLATE_SPEC, {})), "machineTemplate", True),
+        _bootstrap(pool, bootstrap, "bootstrapTemplate", describe_kubeadm, TEMPLATE_SPEC),
+        Section(version, version.copy, "version"),
+        Section(zone, zone.copy, "failureDomain"),
+        Section(pool.objects, describe_in_place),
     ]
 
 
 def _vnode_group(pool: Pool) -> list[Section]:
-    def describe_config(source: Manifest) -> Map:
-        return _with_marks(describe_cloud_init(source.get("data", {})), source, pool)
-
+    template = pool.root["spec"]["template"]
     return [
-        Section(pool.root["spec"]["template"], describe_hardware, "members"),
-        Section(pool.part(kinds.CONFIG_MAP), describe_config, "cloudInit", is_template=True),
-        Section(pool.root, describe_vnode_group),
+        Section(template, lambda: describe_hardware(template), "members"),
+        _bootstrap(pool, pool.part(kinds.CONFIG_MAP), "cloudInit", describe_cloud_init, ("data",)),
+        Section(pool.root, lambda: describe_vnode_group(pool.root)),
     ]
 
 
@@ -71,14 +65,21 @@ SECTIONS_OF: dict[Kind, Callable[[Pool], list[Section]]] = {
 }
 
 
-def _with_marks(described: Map, template: Manifest, pool: Pool) -> Map:
-    """Adds what only the template's annotations and the group's own label tell."""
-    annotations, prefix = annotations_of(template), prefix_of(pool.root)
-    digest = annotations.get(f"{prefix}/template-checksum", "")
-    marks = {
-        "nodeLabels": user_labels(pool.root, described.get("nodeLabels", {})),
-        "projectPrefix": prefix,
-        "rebuild": annotations.get(REBUILD_ANNOTATION),
-        "checksum": compact({"algorithm": _ALGORITHM_BY_LENGTH.get(len(digest))}),
-    }
-    return compact(described | marks)
+def _bootstrap(
+    pool: Pool, template: Manifest | None, trigger: str, describe: Callable[[Map], Map], path: KeyPath
+) -> Section:
+    """The bootstrap data at `path`, with the keys that only annotations and the group's own label tell."""
+
+    def described() -> Map:
+        values, prefix = describe(lookup(template, path, {})), prefix_of(pool.root)
+        annotations = annotations_of(template) if template else {}
+        digest = annotations.get(f"{prefix}/template-checksum", "")
+        marks = {
+            "nodeLabels": user_labels(pool.root, values.get("nodeLabels", {})),
+            "projectPrefix": prefix,
+            "rebuild": annotations.get(REBUILD_ANNOTATION),
+            "checksum": compact({"algorithm": _ALGORITHM_BY_LENGTH.get(len(digest))}),
+        }
+        return compact(values | marks)
+
+    return Section(template and (template, labels_of(pool.root)), described, trigger, is_template=True)

@@ -52,10 +52,10 @@ def annotation(key: KeyPath, keyword: str, default: Any = None) -> Any:
 
 
 @cache
-def copied_keys(kind: str) -> dict[str, KeyPath]:
-    """The keys of a group that an object of this kind holds unchanged, each with the path of its field."""
+def copied_keys(kind: str) -> dict[str, list[KeyPath]]:
+    """The keys of a group that an object of this kind holds unchanged, each with its path in every API version."""
     places = ((key, lookup(rule, ("x-copiedTo", kind))) for key, rule in _GROUP_KEYS.items())
-    return {key: parse_key(place) for key, place in places if place}
+    return {key: list(map(parse_key, paths)) for key, paths in places if paths}
 
 
 def inherited(schema: Map, path: KeyPath, keyword: str) -> Any:

@@ -25,7 +25,7 @@ _OPTIONAL = (
     (*TEMPLATE_SPEC, "failureDomain"),
     ("spec", "remediation", "maxInFlight"),
     ("spec", "strategy", "remediation"),
-    *copied_keys(kinds.MACHINE_DEPLOYMENT.name).values(),
+    *(path for paths in copied_keys(kinds.MACHINE_DEPLOYMENT.name).values() for path in paths),
 )
 _OPTIONAL_ANNOTATIONS = (*KEPT, MIN_SIZE, MAX_SIZE, PINNED_ANNOTATION, *TABLES["capacityAnnotations"].values())
 

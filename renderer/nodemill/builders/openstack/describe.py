@@ -25,7 +25,7 @@ def describe_machine(given: Map) -> Map:
         "machineFlavor": lookup(flavor, ("filter", "name")) if isinstance(flavor, dict) else flavor,
         "machineImageId": image.pop("id", None),
         "machineImage": image.pop("filter")["name"] if image.get("filter", {}).keys() == {"name"} else None,
-        **{key: spec.pop(path[-1], None) for key, path in copied_keys(kinds.OPENSTACK_MACHINE_TEMPLATE.name).items()},
+        **_take_copied(spec),
         "machineConfigDrive": spec.pop("configDrive", None) or None,
         "machineRootVolume": _root_volume(spec.pop("rootVolume", {})),
         "additionalBlockDevices": {
@@ -47,6 +47,12 @@ def describe_machine(given: Map) -> Map:
         "trunk": spec.get("trunk") or None,
     }
     return compact({**own_keys, "machineSpec": compact(rest)})
+
+
+def _take_copied(spec: Map) -> Map:
+    """Takes out the fields that the schema says are a key's value, unchanged."""
+    copied = copied_keys(kinds.OPENSTACK_MACHINE_TEMPLATE.name)
+    return {key: spec.pop(str(path[-1])) for key, paths in copied.items() for path in paths if path[-1] in spec}
 
 
 def _image(image: Map | str, uuid: str | None) -> Map:

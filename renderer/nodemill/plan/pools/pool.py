@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
+from nodemill.objects import kinds
 from nodemill.objects.clusterapi import MIN_SIZE, is_autoscaled, most_replicas
 from nodemill.objects.kinds import Kind, kind_of
 from nodemill.objects.manifest import Manifest
@@ -41,7 +42,8 @@ class Pool(ABC):
 
     @classmethod
     def part_references(cls, root: Manifest) -> list[Reference]:
-        return list(references_in(root).values())
+        # Reports show a pool's parts, and only the table says where a kind has its secrets.
+        return [reference for reference in references_in(root).values() if reference.kind in kinds.ALL]
 
     @property
     def objects(self) -> tuple[Manifest, ...]:
