@@ -159,7 +159,7 @@ nodeGroups:
         patches: {directory: /etc/kubernetes/patches}
         nodeRegistration:
           name: "{{ ds.meta_data.name }}"
-          kubeletExtraArgs: {max-pods: 110, node-labels: rack=r1}
+          kubeletExtraArgs: {max-pods: 110, node-labels: zone=z1}
           taints: [{key: slow, effect: PreferNoSchedule}]
           criSocket: unix:///run/containerd/containerd.sock
           ignorePreflightErrors: [Swap]
