@@ -16,6 +16,7 @@ always:
       - {apiGroups: [virt.dev], resources: [staticipallocations], verbs: [list, watch, create, delete]}
       - {apiGroups: [""], resources: [configmaps], verbs: [list, watch]}
       - {apiGroups: [""], resources: [secrets], verbs: [get]}
+      - {apiGroups: [""], resources: [namespaces], resourceNames: ["%NAMESPACE%"], verbs: [get]}
       - {apiGroups: [""], resources: [events], verbs: [create]}
       - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
       - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: ["%NAME%"], verbs: [get, patch]}

@@ -80,13 +80,16 @@ def apply(
     via_cluster: bool = False,
     kubeconfig: str | None = None,
     context: str | None = None,
+    take_over: bool = False,
 ) -> Plan:
     """As the command, without asking. Gives the plan that it carried out, and raises BackendError where it cannot."""
     from nodemill.applying.releases import open_releases
     from nodemill.kube.kubeconfig import Access
 
     fleets = [resolve(values, release, namespace)]
-    with open_releases(fleets, Intent(prune=prune, wait=wait), Access(kubeconfig, context), via_cluster) as releases:
+    with open_releases(
+        fleets, Intent(prune=prune, wait=wait, take_over=take_over), Access(kubeconfig, context), via_cluster
+    ) as releases:
         plan = with_gate(releases.propose(), max_disrupted)
         if plan.errors:
             raise BackendError("\n".join(plan.errors))

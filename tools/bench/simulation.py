@@ -13,7 +13,7 @@ from typing import Any
 
 from nodemill.common.errors import BackendError
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.model import Demand, Desired, Machine, Observation, RetainedDisk, State, Target
+from nodemill.rollout.model import Custody, Demand, Desired, Machine, Observation, RetainedDisk, State, Target
 
 _MOST_SECONDS = 10**6
 
@@ -75,17 +75,25 @@ class MemoryDriver:
     def create(self, desired: Desired) -> None:
         self.calls["create"] += 1
         serial = f"{next(self._ids):08}"
-        self.start(Machine(serial, desired.name, desired.key, "memory", State.STOPPED, created=serial))
+        self.start(
+            Machine(serial, desired.name, desired.key, "memory", State.STOPPED, created=serial, custody=desired.custody)
+        )
 
     def start(self, machine: Machine) -> None:
         self.machines[machine.id] = replace(machine, state=State.STARTING)
         self.ready_at[machine.id] = self.time.now() + 1
+
+    def mark(self, machine: Machine, custody: Custody) -> None:
+        self.machines[machine.id] = replace(self.machines[machine.id], custody=custody)
 
     def delete(self, machine: Machine, keep: frozenset[str]) -> None:
         self.calls["delete"] += 1
         del self.machines[machine.id]
 
     def check(self, demands: Sequence[Demand], seen: Observation) -> list[str]:
+        return []
+
+    def check_deletion(self, machines: Sequence[Machine], keep: frozenset[str]) -> list[str]:
         return []
 
     def warnings(self, target: Target) -> list[str]:

@@ -22,6 +22,7 @@ class Intent:
     ready_seconds: float | None = None
     wait: bool = False
     force_conflicts: bool = False
+    take_over: bool = False
 
     def chooses(self, *names: str) -> bool:
         """Whether the command covers the group that goes by these names."""

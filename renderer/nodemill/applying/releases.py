@@ -17,6 +17,7 @@ from nodemill.groups.model import Fleet
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
 from nodemill.plan.model import Plan, combined
+from nodemill.rollout.custody import APPLY
 from nodemill.rollout.events import Report
 from nodemill.rollout.model import Owner
 
@@ -82,7 +83,7 @@ def open_releases(
                 appliers.append(ClusterRelease(fleet, client(), intent, with_vnodes))
             if is_direct:
                 owner = Owner(fleet.release.namespace, fleet.release.name)
-                backends = backends_for(owner, local_settings(fleet), client, is_alone=True)
+                backends = backends_for(owner, local_settings(fleet), client, APPLY)
                 appliers.append(DirectRelease(fleet, stack.enter_context(closing(backends)), intent))
         if intent.rebuild and len(appliers) > 1:
             holders = (applier for applier in appliers if any(row.name == intent.rebuild for row in applier.status()))

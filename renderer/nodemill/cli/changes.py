@@ -3,6 +3,7 @@
 import argparse
 import sys
 from contextlib import AbstractContextManager
+from dataclasses import replace
 
 from nodemill.applying.model import Intent
 from nodemill.applying.releases import LiveReleases, open_releases
@@ -24,6 +25,8 @@ def add_change_arguments(parser: argparse.ArgumentParser) -> None:
     add_confirmation_arguments(parser)
     summary = "how long to wait for a cluster's rollouts (1h), and for each machine that nodemill runs itself"
     parser.add_argument("--timeout", type=duration, metavar="DURATION", help=summary)
+    summary = "take machines that another controller runs, or that joined another cluster"
+    parser.add_argument("--take-over", action="store_true", help=summary)
     add_cluster_arguments(parser)
     parser.set_defaults(max_disrupted=None)
 
@@ -37,7 +40,7 @@ def opened(options: argparse.Namespace, intent: Intent) -> AbstractContextManage
 
 
 def change(options: argparse.Namespace, intent: Intent) -> Status:
-    with opened(options, intent) as releases:
+    with opened(options, replace(intent, take_over=options.take_over)) as releases:
         plan = with_gate(releases.propose(), options.max_disrupted)
         print(to_text(plan, wants_colour()), end="", flush=True)
         if plan.errors:

@@ -29,6 +29,7 @@ from nodemill.kube.client import Client
 from nodemill.kube.lease import Lease
 from nodemill.objects import kinds
 from nodemill.objects.bundles import controller_name
+from nodemill.rollout.custody import controller_of
 from nodemill.rollout.executor import STEPS_AT_ONCE
 from nodemill.rollout.model import Owner
 
@@ -84,7 +85,9 @@ def run_controller(client: Client, owner: Owner, settings: Map, address: str, po
         stack.enter_context(serving(monitor, address, port))
         require_current_crds(client, [kinds.VNODE, kinds.VNODE_GROUP, kinds.STATIC_IP_ALLOCATION])
         store = stack.enter_context(closing(Store(client, owner.namespace, woken.set)))
-        backends = stack.enter_context(closing(backends_for(owner, settings, lambda: client, is_alone=False)))
+        namespace = client.api(kinds.NAMESPACE).get(owner.namespace)
+        manager = controller_of(lookup(namespace, ("metadata", "uid"), ""))
+        backends = stack.enter_context(closing(backends_for(owner, settings, lambda: client, manager)))
         lease = Lease(client.api(kinds.LEASE, owner.namespace), controller_name(owner.release))
         stack.enter_context(lease.contending())
         context = Context(store, Targets(store, owner, settings), owner.release, settings["drivers"])

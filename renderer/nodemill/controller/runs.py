@@ -6,8 +6,9 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from nodemill.common.wording import some
 from nodemill.rollout.backends import Backends
-from nodemill.rollout.engine import assess
+from nodemill.rollout.engine import assess, blocking_doubts
 from nodemill.rollout.events import Report
 from nodemill.rollout.executor import GroupRollout, Outcome
 from nodemill.rollout.model import Machine, Target
@@ -59,12 +60,15 @@ class Run:
         self, target: Target, machines: Sequence[Machine], check: Callable[[], list[str]], lock: Callable[[], bool]
     ) -> None:
         """Only if there is something to do, `check` is asked for reasons not to, and `lock` whether steps may begin."""
-        if assess(target, machines).is_settled and not self.rollout.busy_with:
+        assessment = assess(target, machines)
+        if assessment.is_settled and not self.rollout.busy_with:
             self._retry_seconds = _FIRST_RETRY_SECONDS
             self.rollout.target = target
             self.stand_still(Verdict(Reason.SETTLED), machines)
         elif target.paused:
             self.stand_still(Verdict(Reason.PAUSED), machines)
+        elif not self.rollout.busy_with and (doubts := blocking_doubts(target, machines, assessment)):
+            self.stand_still(Verdict(Reason.REFUSED, some(doubts, separator=". ")), machines)
         elif not self._may_go_on(target, check):
             self._only_watch(machines)
         else:

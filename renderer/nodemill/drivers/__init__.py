@@ -11,12 +11,13 @@ from nodemill.kube.joining import access_in_secret
 from nodemill.kube.kubeconfig import Access
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.clock import Clock
+from nodemill.rollout.custody import APPLY
 from nodemill.rollout.model import Driver, Owner
 from nodemill.rollout.nodes import Nodes
 
 
-def backends_for(owner: Owner, settings: Map, current_cluster: Callable[[], Client], is_alone: bool) -> Backends:
-    """`settings` are as `controller_settings` gives them. `is_alone` is for `apply`, which has no controller."""
+def backends_for(owner: Owner, settings: Map, current_cluster: Callable[[], Client], manager: str) -> Backends:
+    """`settings` are as `controller_settings` gives them. `manager` is who runs the machines, as marks name it."""
     clock, join = Clock(), settings["join"]
 
     def connect() -> Client:
@@ -33,14 +34,16 @@ def backends_for(owner: Owner, settings: Map, current_cluster: Callable[[], Clie
         if name == "kwok":
             from nodemill.drivers.kwok import KwokDriver
 
-            return KwokDriver(owner, own, clock, nodes, is_alone)
+            return KwokDriver(owner, own, clock, nodes, is_alone=manager == APPLY)
         if name == "openstack":
             from nodemill.drivers.openstack.driver import OpenStackDriver
 
             return OpenStackDriver(owner, own, clock)
         return _libvirt(owner, own, clock, uses_default_host="uri" in given or not given.get("hosts"))
 
-    return Backends({name: driver(name, given) for name, given in sorted(settings["drivers"].items())}, clock, nodes)
+    return Backends(
+        {name: driver(name, given) for name, given in sorted(settings["drivers"].items())}, clock, nodes, manager
+    )
 
 
 def _libvirt(owner: Owner, settings: Map, clock: Clock, uses_default_host: bool) -> Driver:

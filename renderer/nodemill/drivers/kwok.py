@@ -17,10 +17,11 @@ from nodemill.objects.metadata import annotations_of, labels_of
 from nodemill.objects.vnodes import cpu_count
 from nodemill.rollout import node_marks as marks
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.model import Demand, Desired, Machine, Observation, Owner, RetainedDisk, State, Target
+from nodemill.rollout.model import Custody, Demand, Desired, Machine, Observation, Owner, RetainedDisk, State, Target
 from nodemill.rollout.nodes import Nodes
 
 _FACTS = "virt.dev/facts"
+_MANAGER = "virt.dev/manager"
 _MOST_PODS = "110"
 
 
@@ -46,6 +47,7 @@ class KwokDriver:
                         address=address,
                         created=node["metadata"]["creationTimestamp"],
                         facts=annotations_of(node).get(_FACTS, ""),
+                        custody=Custody(annotations_of(node).get(_MANAGER, "")),
                     )
                 )
         return Observation(tuple(machines))
@@ -56,6 +58,9 @@ class KwokDriver:
                 self._nodes.client.api_of(stage).apply(stage, force=True, dry_run=True)
         except BackendError as error:
             return [str(error)]
+        return []
+
+    def check_deletion(self, machines: Sequence[Machine], keep: frozenset[str]) -> list[str]:
         return []
 
     def warnings(self, target: Target) -> list[str]:
@@ -93,6 +98,10 @@ class KwokDriver:
     def start(self, machine: Machine) -> None:
         raise BackendError("a simulated machine never stops")
 
+    def mark(self, machine: Machine, custody: Custody) -> None:
+        mirror = self._nodes.mirror
+        mirror.record(mirror.api.patch(machine.name, {"metadata": {"annotations": {_MANAGER: custody.manager}}}))
+
     def delete(self, machine: Machine, keep: frozenset[str]) -> None:
         """Its Node is removed like any other, and that is all of it."""
 
@@ -127,7 +136,11 @@ def _node(owner: Owner, desired: Desired) -> Manifest:
         "metadata": {
             "name": desired.name,
             "labels": well_known | given.get("labels", {}) | marks.owner_labels(owner, desired.key, "kwok"),
-            "annotations": {"kwok.x-k8s.io/node": "fake", _FACTS: desired.facts},  # kwok's usual selector
+            "annotations": {
+                "kwok.x-k8s.io/node": "fake",  # kwok's usual selector
+                _FACTS: desired.facts,
+                _MANAGER: desired.custody.manager,
+            },
         },
         "spec": {"taints": given.get("taints")},
         "status": {

@@ -32,6 +32,11 @@ def server_version(client: Client) -> str:
     return str(client.transport.request("GET", "/version")["gitVersion"]).removeprefix("v")
 
 
+def cluster_id(client: Client) -> str:
+    """The UID of `cluster-info`, which every kubeadm cluster has and anyone may read. Empty if there is none."""
+    return str(lookup(client.api(kinds.CONFIG_MAP, "kube-public").get("cluster-info"), ("metadata", "uid"), ""))
+
+
 def cluster_info(client: Client) -> str:
     """A kubeconfig with the server's address as Nodes see it, its CA, and no credentials."""
     if not (

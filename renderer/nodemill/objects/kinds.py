@@ -82,6 +82,7 @@ POLICY = Kind(ADMISSION_API, "ValidatingAdmissionPolicy", Stage.FOUNDATIONS, Pur
 POLICY_BINDING = POLICY._replace(name="ValidatingAdmissionPolicyBinding")
 CRD = Kind("apiextensions.k8s.io", "CustomResourceDefinition", Stage.DEFINITIONS, is_namespaced=False)
 NODE = Kind("", "Node", is_namespaced=False)
+NAMESPACE = Kind("", "Namespace", is_namespaced=False)
 POD = Kind("", "Pod")
 EVENT = Kind("", "Event")
 JOB = Kind("batch", "Job")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from nodemill.objects.metadata import is_kept, release_of
 from nodemill.objects.normalize import are_same
-from nodemill.plan.model import Action, Cause, GroupPlan, Machines
+from nodemill.plan.model import Action, Cause, Deletion, GroupPlan, Machines
 from nodemill.plan.pools import Pool
 
 
@@ -20,6 +20,7 @@ def plan_change(before: Pool, after: Pool) -> GroupPlan:
     if release_of(before.root) != release_of(after.root):
         causes.append(Cause("release", release_of(before.root) or None, release_of(after.root)))
     unavailable, surge = after.strategy.budget(after.count) if machines.replace else (0, 0)
+    disks = _destroyed_disks(before.data_disks, after.data_disks)
     return replace(
         unchanged,
         action=Action.REPLACE if rolls else Action.SCALE if growth else Action.UPDATE,
@@ -29,10 +30,11 @@ def plan_change(before: Pool, after: Pool) -> GroupPlan:
         at_a_time=min(unavailable + surge, machines.replace),
         autoscaled=before.is_autoscaled or after.is_autoscaled,
         causes=tuple(causes),
-        destroyed_disks=_destroyed_disks(before.data_disks, after.data_disks) if machines.disrupted else (),
+        destroyed_disks=disks if machines.disrupted else (),
         notes=(*_timing_notes(before, after, rolls), *after.notes(before)),
         before=before.objects,
         after=after.objects,
+        deletions=tuple(Deletion(*going, disks) for going in before.outgoing(after).items()),
     )
 
 
@@ -48,13 +50,15 @@ def plan_deletion(before: Pool, release: str) -> GroupPlan:
             "It is protected, so Helm, Argo CD and Flux leave its machines running. "
             "To have them removed, first deploy it with machineCount: 0 or deletionProtection: false."
         )
+    disks = _destroyed_disks(before.data_disks, {})
     return replace(
         _plan(before, Action.DELETE, Machines(delete=before.count), 0, before.count),
         release=release,
         causes=(Cause("group", before.name, None),),
-        destroyed_disks=_destroyed_disks(before.data_disks, {}) if before.count else (),
+        destroyed_disks=disks if before.count else (),
         notes=(note,),
         before=before.objects,
+        deletions=tuple(Deletion(*going, disks) for going in before.outgoing(None).items()),
     )
 
 

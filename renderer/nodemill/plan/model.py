@@ -8,6 +8,9 @@ from typing import Any
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.reference import Reference
 
+# Why the values want a machine gone.
+CHANGED, SCALED_AWAY, REMOVED = "its values have changed", "its slot is scaled away", "its group is removed"
+
 
 class Action(StrEnum):
     """From the least disruptive to the most."""
@@ -47,6 +50,15 @@ class Cause:
 
 
 @dataclass(frozen=True)
+class Deletion:
+    """A machine that goes, whether or not another takes its place."""
+
+    name: str
+    reason: str
+    disks: tuple[str, ...] = ()  # the data disks that go with it
+
+
+@dataclass(frozen=True)
 class GroupPlan:
     release: str
     namespace: str
@@ -65,6 +77,7 @@ class GroupPlan:
     # The objects on both sides, with the one that owns the machines last. Redact them before showing any.
     before: tuple[Manifest, ...] = field(default=(), repr=False, compare=False)
     after: tuple[Manifest, ...] = field(default=(), repr=False, compare=False)
+    deletions: tuple[Deletion, ...] = ()  # for VNodes; Cluster API chooses its machines itself
 
 
 @dataclass(frozen=True)

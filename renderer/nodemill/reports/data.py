@@ -54,5 +54,6 @@ def _group(group: GroupPlan) -> Map:
             for cause in group.causes
         ],
         "destroyedDisks": group.destroyed_disks,
+        "deletions": [asdict(deletion) for deletion in group.deletions],
         "notes": group.notes,
     }

@@ -11,7 +11,7 @@ from nodemill.objects.manifest import Manifest
 from nodemill.objects.redaction import REDACTED, redact
 from nodemill.objects.writer import to_yaml
 from nodemill.plan.model import GroupPlan, ObjectPlan, Plan
-from nodemill.reports.wording import consequences, headline, reasons, summary
+from nodemill.reports.wording import consequences, deletions, headline, reasons, summary
 
 # GitHub takes 65,536 characters. Bytes are never fewer, and the rest is for what a pipeline adds.
 MAX_BYTES = 64_000
@@ -23,6 +23,7 @@ _TABLE_HEAD = """
 # In the containerd files of a base from another tool.
 _LOGIN = re.compile(r"(://(?=[^/\s]*@)|authorization\W*=)(?:(?<=/)[^/\s]*(?=@)|.*)", re.IGNORECASE)
 _MOST_CAUSES = 12
+_MOST_DELETIONS = 12
 _MOST_DIFF_LINES = 120
 _LONGEST_LINE = 300
 _LEFT_OUT_BYTES = 200
@@ -89,7 +90,10 @@ def _details(group: GroupPlan) -> str:
     lines = list(islice(reasons(group, _code), _MOST_CAUSES))
     if more := len(group.causes) - len(lines):
         lines.append(f"and {counted(more, 'more cause')}")
-    lines += [*consequences(group, _code), *map(_prose, group.notes)]
+    lines += [*consequences(group, _code), *islice(deletions(group, _code), _MOST_DELETIONS)]
+    if group.deletions[_MOST_DELETIONS:]:
+        lines.append(f"and {counted(len(group.deletions) - _MOST_DELETIONS, 'more machine')}")
+    lines += map(_prose, group.notes)
     return f"\n{_title(group)} {headline(group)}\n\n" + "".join(f"- {line}\n" for line in lines)
 
 

@@ -2,7 +2,7 @@
 
 from nodemill.common.wording import printable
 from nodemill.plan.model import Action, Plan
-from nodemill.reports.wording import consequences, headline, reasons, summary
+from nodemill.reports.wording import consequences, deletions, headline, reasons, summary
 
 _RED, _GREEN, _YELLOW, _CYAN, _BOLD = "1;31", "32", "1;33", "36", "1"
 _MARKS = {
@@ -22,7 +22,7 @@ def to_text(plan: Plan, colour: bool = False) -> str:
     blocks = []
     for group in plan.changed_groups:
         mark, style = _MARKS[group.action]
-        details = [*reasons(group, str), *consequences(group, str), *group.notes]
+        details = [*reasons(group, str), *consequences(group, str), *deletions(group, str), *group.notes]
         title = line(f"{mark} {group.release}/{group.name}: {headline(group)}", style)
         blocks.append(title + "".join(line(f"    {detail}") for detail in details))
     others = [(*_MARKS[item.action], item) for item in plan.objects]

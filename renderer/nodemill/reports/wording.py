@@ -66,3 +66,13 @@ def consequences(group: GroupPlan, quote: Quote) -> Iterator[str]:
         yield f"This destroys the data disks of each machine that goes: {', '.join(map(quote, group.destroyed_disks))}."
     if group.autoscaled and not group.has_live_count and group.action != Action.UPDATE:
         yield "The group is autoscaled, and counted at its maximum."
+
+
+def deletions(group: GroupPlan, quote: Quote) -> Iterator[str]:
+    for item in group.deletions:
+        disks = (
+            f" with the {'disks' if item.disks[1:] else 'disk'} {', '.join(map(quote, item.disks))}"
+            if item.disks
+            else ""
+        )
+        yield f"Deletes {quote(item.name)}{disks}, because {item.reason}."

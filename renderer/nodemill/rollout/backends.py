@@ -8,10 +8,13 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
-from nodemill.common.errors import TransientError
+from nodemill.common.errors import BackendError, TransientError
+from nodemill.rollout import custody
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.engine import Create, Delete, Start, Step, Sync
-from nodemill.rollout.model import Demand, Driver, Machine, Observation, RetainedDisk, State, Target
+from nodemill.rollout.engine import Create, Delete, Mark, Start, Step, Sync
+from nodemill.rollout.gate import Doubt, Group, Reason, judge
+from nodemill.rollout.health import HealthWatch
+from nodemill.rollout.model import Custody, Demand, Driver, Machine, Observation, RetainedDisk, State, Target
 from nodemill.rollout.nodes import NODE_ONLY, Nodes
 
 Answer = TypeVar("Answer")
@@ -27,9 +30,14 @@ def backoff_seconds(failures: int) -> float:
 
 
 class Backends:
-    def __init__(self, drivers: Mapping[str, Driver], clock: Clock, nodes: Nodes | None = None) -> None:
+    def __init__(
+        self, drivers: Mapping[str, Driver], clock: Clock, nodes: Nodes | None = None, manager: str = custody.APPLY
+    ) -> None:
         self._drivers = drivers
         self.clock, self.nodes = clock, nodes
+        self._manager = manager
+        self._health = HealthWatch()
+        self._last_seen = Observation()
         self._listing_seconds = deque([0.0], maxlen=2)  # one slow listing may only have waited behind a step
 
     @property
@@ -41,16 +49,14 @@ class Backends:
         return self._retried(lambda: self.observe_once(targets))
 
     def observe_once(self, targets: Sequence[Target]) -> Observation:
-        asked_at = self.clock.now()
-        seen = [driver.observe() for driver in self._drivers.values()]
-        self._listing_seconds.append(self.clock.now() - asked_at)
-        machines = [machine for part in seen for machine in part.machines]
-        if ports := {target.name: target.ready_port for target in targets if target.ready_port}:
-            with ThreadPoolExecutor(_PROBES_AT_ONCE) as pool:
-                machines = list(pool.map(lambda machine: _probed(machine, ports.get(machine.key.group)), machines))
-        if self.nodes:
-            machines = self.nodes.seen_with(machines, targets)
-        return Observation(tuple(machines), tuple(disk for part in seen for disk in part.disks))
+        try:
+            seen = self._list(targets)
+        except BaseException:
+            self._health.lose_sight()
+            raise
+        checks = {target.name: target.health_check for target in targets if target.health_check}
+        self._last_seen = replace(seen, machines=tuple(self._health.look(seen.machines, checks, self.clock.now())))
+        return self._last_seen
 
     def check(self, demands: Sequence[Demand], seen: Observation) -> list[str]:
         creating = [desired for demand in demands for desired in demand.creating]
@@ -59,6 +65,13 @@ class Backends:
             if own := [demand for demand in demands if demand.creating and demand.creating[0].driver == name]:
                 problems += driver.check(own, seen)
         return list(dict.fromkeys(problems))
+
+    def check_deletion(self, machines: Sequence[Machine], target: Target) -> list[str]:
+        problems = []
+        for name, driver in self._drivers.items():
+            if own := [machine for machine in machines if machine.driver == name]:
+                problems += driver.check_deletion(own, target.retained_disks)
+        return problems
 
     def warnings(self, targets: Sequence[Target]) -> list[str]:
         running = [target for target in targets if target.desired]
@@ -77,18 +90,24 @@ class Backends:
     def take(self, step: Step, target: Target) -> None:
         match step:
             case Create(desired):
-                self._drivers[desired.driver].create(self.nodes.admitted(desired) if self.nodes else desired)
+                desired = replace(desired, custody=self._custody(desired.joins))
+                self._drivers[desired.driver].create(self.nodes.admitted(desired, target) if self.nodes else desired)
             case Start(machine):
-                if self.nodes:
-                    self.nodes.note_start(machine)
                 self._drivers[machine.driver].start(machine)
+            case Mark(machine):
+                self._drivers[machine.driver].mark(machine, self._custody(machine.joins))
             case Sync(machine) if self.nodes:
                 self.nodes.sync(machine, target)
-            case Delete(machine):
+            case Delete(machine, reason):
+                if reason.is_repair:
+                    self._confirm_repair(machine, target)
                 self._delete(machine, target)
 
-    def delete_disk(self, disk: RetainedDisk) -> None:
-        self._drivers[disk.driver].delete_disk(disk)
+    def delete_disk(self, disk: RetainedDisk, group: Group) -> Reason | Doubt:
+        """Deletes the disk if the gate passes it, and gives the gate's answer."""
+        if isinstance(verdict := judge(disk, group), Reason):
+            self._drivers[disk.driver].delete_disk(disk)
+        return verdict
 
     def close(self) -> None:
         for driver in self._drivers.values():
@@ -104,13 +123,42 @@ class Backends:
                 self.clock.sleep(backoff_seconds(failures))
         return look()
 
+    def _list(self, targets: Sequence[Target]) -> Observation:
+        asked_at = self.clock.now()
+        seen = [driver.observe() for driver in self._drivers.values()]
+        self._listing_seconds.append(self.clock.now() - asked_at)
+        # Only the driver's word counts here: a probe or a Node may also make a machine look as if it were starting.
+        machines = [
+            replace(machine, is_booting=True) if machine.state == State.STARTING else machine
+            for part in seen
+            for machine in part.machines
+        ]
+        if ports := {target.name: target.ready_port for target in targets if target.ready_port}:
+            with ThreadPoolExecutor(_PROBES_AT_ONCE) as pool:
+                machines = list(pool.map(lambda machine: _probed(machine, ports.get(machine.key.group)), machines))
+        if self.nodes:
+            machines = self.nodes.seen_with(machines, targets)
+        machines = custody.compared_with(machines, self._custody(any(machine.joins for machine in machines)))
+        return Observation(tuple(machines), tuple(disk for part in seen for disk in part.disks))
+
+    def _custody(self, joins: bool) -> Custody:
+        return Custody(self._manager, self.nodes.cluster_id() if joins and self.nodes else "")
+
+    def _confirm_repair(self, machine: Machine, target: Target) -> None:
+        """No plan foresaw a repair, so its checks come now, before the machine is touched."""
+        if self.nodes:
+            self.nodes.confirm(machine)
+        if machine.state != State.DRAINING:
+            successor = Demand(target.desired, (target.desired[machine.key.slot],), (machine,), extra=0)
+            if problems := [*self.check([successor], self._last_seen), *self.check_deletion([machine], target)]:
+                raise BackendError(f"it is unhealthy, but could not be replaced: {problems[0]}")
+
     def _delete(self, machine: Machine, target: Target) -> None:
         if self.nodes:
             self.nodes.drain(machine, target.drain_seconds)
         if machine.driver != NODE_ONLY:
             # The values may ask to retain a disk that the old machine was not made to retain.
-            keep = target.desired[0].retained_disks if target.desired else frozenset()
-            self._drivers[machine.driver].delete(machine, keep)
+            self._drivers[machine.driver].delete(machine, target.retained_disks)
         if self.nodes:
             self.nodes.remove(machine)
 

@@ -5,13 +5,18 @@ from collections.abc import Iterator, Sequence
 from nodemill.plan.addresses import moved_addresses
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.demand import demand
+from nodemill.rollout.engine import assess
 from nodemill.rollout.model import Demand, Machine, Observation, State, Target, grouped
 
 
 def problems(targets: Sequence[Target], seen: Observation, backends: Backends) -> list[str]:
     by_group = grouped(seen.machines)
     demands = [demand(target, by_group[target.name]) for target in targets]
-    return [*_stale_disks(demands, seen), *backends.check(demands, seen)]
+    found = [*_stale_disks(demands, seen), *backends.check(demands, seen)]
+    for target in (target for target in targets if not target.paused):
+        going = [step.machine for step in assess(target, by_group[target.name]).deletions]
+        found += backends.check_deletion(going, target)
+    return found
 
 
 def objections(targets: Sequence[Target], machines: Sequence[Machine], backends: Backends) -> Iterator[str]:

@@ -17,5 +17,5 @@ def demand(target: Target, machines: Sequence[Machine]) -> Demand:
 def predecessors_by_slot(assessment: Assessment) -> dict[int, Machine]:
     """By slot, the machine that a new one replaces."""
     slots = {desired.slot for desired in assessment.missing}
-    going = assessment.broken + assessment.outdated
+    going = (step.machine for step in assessment.deletions)
     return {item.key.slot: item for item in going if item.key.slot in slots and item.state != State.INCOMPLETE}

@@ -1,11 +1,12 @@
 """From a group's desired and observed machines to the steps that may start now. Pure, and with no memory."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from nodemill.rollout.gate import Doubt, Group, Reason, judge
 from nodemill.rollout.model import Desired, Machine, State, Target
 
-_BEYOND_REPAIR = (State.INCOMPLETE, State.FAILED, State.DELETING)
+_REMAINS = (State.INCOMPLETE, State.DELETING)
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Start:
 @dataclass(frozen=True)
 class Delete:
     machine: Machine
+    reason: Reason
 
 
 @dataclass(frozen=True)
@@ -30,67 +32,109 @@ class Sync:
     machine: Machine
 
 
-Step = Create | Start | Delete | Sync
+@dataclass(frozen=True)
+class Mark:
+    """Completes a machine's marks in place, or takes it over."""
+
+    machine: Machine
+
+
+Step = Create | Start | Delete | Sync | Mark
 
 
 @dataclass(frozen=True)
 class Assessment:
     """A group's machines, by what is to become of them."""
 
-    kept: dict[int, Machine]  # by slot
-    outdated: list[Machine]  # they may still be doing work, so they go within the budget
-    broken: list[Machine]
-    missing: list[Desired]
+    kept: dict[int, Machine] = field(default_factory=dict)  # by slot
+    outdated: list[Delete] = field(default_factory=list)  # they may still be doing work, so they go within the budget
+    broken: list[Delete] = field(default_factory=list)  # they do no work, and go at once
+    spared: list[Machine] = field(default_factory=list)  # in doubt, so nothing happens to them or to their slots
+    doubts: list[str] = field(default_factory=list)
+    missing: list[Desired] = field(default_factory=list)
+
+    @property
+    def deletions(self) -> list[Delete]:
+        return self.broken + self.outdated
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether time alone will change something: a machine comes up, or its health check runs out."""
+        return any(machine.state == State.STARTING or machine.fault for machine in self.kept.values())
 
     @property
     def is_settled(self) -> bool:
-        are_fine = all(_is_ready(machine) and not machine.needs_sync for machine in self.kept.values())
-        return are_fine and not (self.outdated or self.broken or self.missing)
+        are_fine = all(
+            _is_ready(machine) and not (machine.needs_sync or machine.needs_marks or machine.fault)
+            for machine in self.kept.values()
+        )
+        return are_fine and not (self.outdated or self.broken or self.missing or self.doubts)
 
 
 def assess(target: Target, machines: Sequence[Machine]) -> Assessment:
+    group, found = Group(target, machines), Assessment()
+    if group.foreign:
+        return Assessment(spared=list(machines), doubts=[group.foreign])
     wanted = {desired.slot: desired.key for desired in target.desired}
-    kept: dict[int, Machine] = {}
-    outdated, broken = [], []
     # Of two that could fill a slot, the current one stays, and then the ready one.
     for machine in sorted(machines, key=lambda item: (item.key != wanted.get(item.key.slot), not _is_ready(item))):
         slot = machine.key.slot
         fits = wanted.get(slot) == machine.key or (target.on_delete and slot in wanted)
-        if machine.state in _BEYOND_REPAIR:
-            broken.append(machine)
-        elif fits and slot not in kept and machine.id not in target.rebuild and not machine.is_unhealthy:
-            kept[slot] = machine
+        is_sound = machine.state not in (*_REMAINS, State.FAILED) and not machine.is_unhealthy
+        is_safe = not machine.doubt or _is_ready(machine)  # starting the wrong one of two copies would corrupt a disk
+        if fits and is_sound and is_safe and slot not in found.kept and machine.id not in target.rebuild:
+            found.kept[slot] = machine
+        elif isinstance(verdict := judge(machine, group), Doubt):
+            found.spared.append(machine)
+            found.doubts.append(verdict.text)
+        elif machine.state in _REMAINS or not machine.has_run or (verdict.is_repair and not _is_ready(machine)):
+            found.broken.append(Delete(machine, verdict))
         else:
-            outdated.append(machine)
-    return Assessment(kept, outdated, broken, [desired for desired in target.desired if desired.slot not in kept])
+            found.outdated.append(Delete(machine, verdict))
+    taken = found.kept.keys() | {machine.key.slot for machine in found.spared}
+    found.missing.extend(desired for desired in target.desired if desired.slot not in taken)
+    return found
 
 
-def next_steps(target: Target, machines: Sequence[Machine]) -> list[Step]:
+def next_steps(target: Target, machines: Sequence[Machine], assessment: Assessment) -> list[Step]:
     """A step that is under way has to show in `machines` as starting or deleting. It may then be returned again."""
     if target.paused:
         return []
-    assessment = assess(target, machines)
+    kept = assessment.kept.values()
     return [
-        *map(Delete, [*assessment.broken, *_retirable(target, assessment)]),
-        *(Start(machine) for machine in assessment.kept.values() if machine.state == State.STOPPED),
-        *(Sync(machine) for machine in assessment.kept.values() if machine.needs_sync),
+        *assessment.broken,
+        *_retirable(target, assessment),
+        *(Mark(machine) for machine in kept if machine.needs_marks),
+        *(Start(machine) for machine in kept if machine.state == State.STOPPED),
+        *(Sync(machine) for machine in kept if machine.needs_sync),
         *map(Create, _creatable(target, assessment, machines)),
     ]
 
 
-def _retirable(target: Target, assessment: Assessment) -> list[Machine]:
+def blocking_doubts(target: Target, machines: Sequence[Machine], assessment: Assessment) -> list[str]:
+    """The doubts, once all that can be done without a person has been done."""
+    is_blocked = assessment.doubts and not (assessment.is_waiting or next_steps(target, machines, assessment))
+    return list(dict.fromkeys(assessment.doubts)) if is_blocked else []
+
+
+def _retirable(target: Target, assessment: Assessment) -> list[Delete]:
     """A new machine that is not ready yet earns no credit, which is what halts a bad rollout."""
-    size = len(target.desired)
-    spare = len(assessment.outdated) + sum(map(_is_ready, assessment.kept.values())) - (size - target.max_unavailable)
-    in_order = sorted(
-        assessment.outdated, key=lambda machine: machine.created, reverse=target.delete_policy == "Newest"
+    size, kept = len(target.desired), assessment.kept
+    staying = {item.key.slot for item in (*kept.values(), *assessment.spared) if _is_ready(item)}
+    spare = len(assessment.outdated) + len(staying) - (size - target.max_unavailable)
+    by_age = sorted(assessment.outdated, key=lambda step: step.machine.created)
+    ready = [step for step in by_age if _is_ready(step.machine)]
+    # Those that are down anyway go first, so whenever a ready one goes, all that are left are ready. The newest of
+    # them leads, so that a replacement which has failed goes before another original does.
+    down = [step for step in reversed(by_age) if not _is_ready(step.machine)]
+    in_order = down + (ready[::-1] if target.delete_policy == "Newest" else ready)
+    in_order.sort(
+        key=lambda step: (_is_ready(step.machine), (slot := step.machine.key.slot) < size and slot not in kept)
     )
-    # Those that are down anyway go first, so whenever a ready one goes, all that are left are ready.
-    in_order.sort(key=lambda item: (_is_ready(item), item.key.slot < size and item.key.slot not in assessment.kept))
     if spare == 0 and not target.max_unavailable:
         # A machine that is rebuilt gives its name to its successor, so no surge can make room for it to go.
         current = {desired.key for desired in target.desired}
-        return [machine for machine in in_order if machine.key in current][:1]
+        return [step for step in in_order if step.machine.key in current][:1]
     return in_order[: max(spare, 0)]
 
 

@@ -9,9 +9,10 @@ from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field, replace
 
 from nodemill.common.errors import BackendError, InputError, TransientError
+from nodemill.common.wording import some
 from nodemill.plan.model import Machines
 from nodemill.rollout.backends import MAX_ATTEMPTS, Backends, backoff_seconds
-from nodemill.rollout.engine import Create, Delete, Start, Step, Sync, assess, next_steps
+from nodemill.rollout.engine import Create, Delete, Mark, Start, Step, Sync, assess, blocking_doubts, next_steps
 from nodemill.rollout.events import Event, Report
 from nodemill.rollout.model import HeldUpError, Key, Machine, State, Target, grouped
 
@@ -19,7 +20,13 @@ STEPS_AT_ONCE = 16
 
 _SHORTEST_POLL, _LONGEST_POLL = 0.2, 5.0
 _HELD_UP_SECONDS = 2
-_UNDER_WAY = {Create: "creating", Start: "starting", Delete: "deleting", Sync: "updating its Node"}
+_UNDER_WAY = {
+    Create: "creating",
+    Start: "starting",
+    Delete: "deleting",
+    Sync: "updating its Node",
+    Mark: "updating its marks",
+}
 
 
 @dataclass
@@ -28,6 +35,7 @@ class Outcome:
     started: list[Key] = field(default_factory=list)
     deleted: list[Key] = field(default_factory=list)
     halted: dict[str, str] = field(default_factory=dict)  # why, by group
+    in_doubt: set[str] = field(default_factory=set)  # the groups among those that halted for a doubt, not a failure
 
 
 def done(outcome: Outcome) -> Machines:
@@ -55,6 +63,10 @@ def roll_out(targets: Sequence[Target], backends: Backends, workers: Executor, r
 def _subject(step: Step) -> tuple[Key, str]:
     subject = step.desired if isinstance(step, Create) else step.machine
     return subject.key, subject.name
+
+
+def _because(step: Step) -> str:
+    return f", because {step.reason.text}" if isinstance(step, Delete) else ""
 
 
 class GroupRollout:
@@ -86,6 +98,7 @@ class GroupRollout:
     def resume(self) -> None:
         """Forgets a halt and its causes, as a new run would. A machine that is overdue stays so."""
         self._outcome.halted.pop(self.target.name, None)
+        self._outcome.in_doubt.discard(self.target.name)
         for record in (self._brought_up, self._failures, self._retry_at, self.held_up):
             record.clear()
 
@@ -108,20 +121,34 @@ class GroupRollout:
         self._settle_unanswered(seen)
         machines = self._with_steps_under_way(seen)
         assessment = assess(self.target, machines)
-        self._watch([*assessment.kept.values(), *assessment.broken, *(item for item in machines if item.is_unhealthy)])
+        broken = (step.machine for step in assessment.broken)
+        self._watch([*assessment.kept.values(), *broken, *(item for item in machines if item.is_unhealthy)])
+        doubts = [] if self._under_way or self.target.paused else blocking_doubts(self.target, machines, assessment)
+        if doubts and self.target.name not in self._outcome.halted:
+            self._outcome.halted[self.target.name] = some(doubts, separator=". ")
+            self._outcome.in_doubt.add(self.target.name)
         if self.target.name in self._outcome.halted or assessment.is_settled:
             self.is_over = not self._under_way
             return False
 
-        steps = [step for step in next_steps(self.target, machines) if _subject(step)[0] not in self._under_way]
+        steps = [
+            step for step in next_steps(self.target, machines, assessment) if _subject(step)[0] not in self._under_way
+        ]
         steps = self._paced([step for step in steps if self._retry_at.get(_subject(step)[0], 0) <= self._clock.now()])
         for step in steps:
             key, name = _subject(step)
             if key not in self._under_way:
                 if key not in self.held_up:
-                    self._report(Event(name, _UNDER_WAY[type(step)]))
+                    self._report(Event(name, _UNDER_WAY[type(step)] + _because(step)))
+                self._approve_remains(step)
                 self._under_way[key] = step, self._workers.submit(self._backends.take, step, self.target)
         return bool(steps)
+
+    def _approve_remains(self, step: Step) -> None:
+        """No plan can name what a step leaves behind when it is cut short."""
+        key, approved = _subject(step)[0], self.target.approved
+        if isinstance(step, Create | Delete) and approved is not None and key not in approved:
+            self.target = replace(self.target, approved=approved | {key})
 
     def _settle_unanswered(self, seen: list[Machine]) -> None:
         unanswered, self._unanswered = self._unanswered, {}
@@ -160,7 +187,7 @@ class GroupRollout:
             detail = f": {machine.detail}" if machine.detail else ""
             if machine.is_unhealthy:
                 if machine.key in self._brought_up:
-                    self._halt(machine.name, f"is unhealthy{detail}")
+                    self._halt(machine.name, f"is unhealthy: {machine.fault}")
             elif machine.state == State.STARTING:
                 waiting_since[machine.key] = since = now if since is None else since
                 if limit and now - since > limit:
@@ -188,10 +215,10 @@ class GroupRollout:
         self.held_up.pop(key, None)
         if isinstance(step, Delete):
             self._brought_up.discard(key)
-            self._report(Event(name, "deleted", True))
+            self._report(Event(name, f"deleted{_because(step)}", True))
             if step.machine.state != State.INCOMPLETE:
                 self._outcome.deleted.append(key)
-        elif not isinstance(step, Sync):
+        elif isinstance(step, Create | Start):
             self._brought_up.add(key)
             self._waiting_since[key] = self._clock.now()
             (self._outcome.created if isinstance(step, Create) else self._outcome.started).append(key)

@@ -1,54 +1,64 @@
-"""Which machines a group's health check wants replaced. Pure."""
+"""How long each machine has been unhealthy. Only the time that we have watched it counts."""
 
-import math
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from typing import NamedTuple
 
 from nodemill.common.trees import lookup
 from nodemill.objects.vnodes import HealthCheck
 from nodemill.rollout.model import Machine, State
-from nodemill.rollout.node_marks import STARTED_AT
+
+_LONGEST_GAP_SECONDS = 120  # between two looks; after a longer one we have not been watching
+_CHECKED_STATES = (State.STARTING, State.READY, State.DRAINING, State.FAILED)
 
 
-def judged(machines: Sequence[Machine], check: HealthCheck, now: datetime) -> list[Machine]:
-    """One group's machines. Too many unhealthy ones point to a fault elsewhere, and then none is marked."""
-    faults = [_fault(machine, check, now) for machine in machines]
-    if not _is_within_limits(check, sum(map(bool, faults)), len(machines)):
-        return list(machines)
-    return [
-        replace(machine, is_unhealthy=True, detail=fault) if fault else machine
-        for machine, fault in zip(machines, faults, strict=True)
-    ]
+class Fault(NamedTuple):
+    text: str
+    timeout: int
+    began: str = ""  # as the Node has it, so that a fault which ends and returns between two looks starts anew
 
 
-def _fault(machine: Machine, check: HealthCheck, now: datetime) -> str | None:
-    def age(timestamp: str | None) -> float:
-        if not timestamp:
-            return 0
-        moment = datetime.fromisoformat(timestamp)
-        return (now - (moment if moment.tzinfo else moment.replace(tzinfo=UTC))).total_seconds()
+class HealthWatch:
+    """It is kept in memory alone, so a restart starts every timeout again."""
 
-    if not machine.expects_node or machine.state not in (State.STARTING, State.READY, State.DRAINING):
-        return None
-    if machine.node is None:
-        limit = check.get("nodeStartupTimeoutSeconds")
-        return f"it has no Node after {limit} s" if limit and age(machine.created) > limit else None
-    # What the Node says from the time when its machine was off does not count against it.
-    started = lookup(machine.node, ("metadata", "annotations", STARTED_AT))
-    running_for = age(started) if started else math.inf
+    def __init__(self) -> None:
+        self._first_seen: dict[tuple[str, Fault], float] = {}
+        self._last_look = 0.0
+
+    def lose_sight(self) -> None:
+        self._first_seen = {}
+
+    def look(self, machines: Sequence[Machine], checks: Mapping[str, HealthCheck], now: float) -> list[Machine]:
+        """The machines, with `fault` and `is_unhealthy` set by the check of their group."""
+        known = self._first_seen if now - self._last_look <= _LONGEST_GAP_SECONDS else {}
+        self._first_seen, self._last_look = {}, now
+        looked_at = []
+        for machine in machines:
+            waited = {}
+            for fault in _faults(machine, checks.get(machine.key.group)):
+                self._first_seen[machine.id, fault] = since = known.get((machine.id, fault), now)
+                waited[fault] = now - since - fault.timeout
+            if waited:
+                worst = max(waited, key=waited.__getitem__)
+                text = f"{worst.text}, which may last {worst.timeout} s"
+                machine = replace(machine, fault=text, is_unhealthy=waited[worst] >= 0)
+            looked_at.append(machine)
+        return looked_at
+
+
+def _faults(machine: Machine, check: HealthCheck | None) -> Iterator[Fault]:
+    is_checked = machine.expects_node and machine.state in _CHECKED_STATES and machine.has_run
+    if check is None or not is_checked or machine.busy or machine.foreign:
+        return
+    startup = check.get("nodeStartupTimeoutSeconds", 0)
+    if machine.node is None and startup:
+        yield Fault("it has no Node", startup)
     for condition in lookup(machine.node, ("status", "conditions")) or ():
         for rule in check.get("unhealthyConditions", ()):
-            is_matched = (rule["type"], rule["status"]) == (condition["type"], condition["status"])
-            if is_matched and min(age(condition.get("lastTransitionTime")), running_for) >= rule["timeoutSeconds"]:
-                return f"its Node has had {rule['type']}={rule['status']} for {rule['timeoutSeconds']} s"
-    return None
-
-
-def _is_within_limits(check: HealthCheck, unhealthy: int, total: int) -> bool:
-    if bounds := check.get("unhealthyRange"):
-        least, most = map(int, re.findall("[0-9]+", bounds))
-        return least <= unhealthy <= most
-    limit = check.get("maxUnhealthy", "100%")
-    return bool(unhealthy <= (int(limit.removesuffix("%")) * total // 100 if isinstance(limit, str) else limit))
+            if (rule["type"], rule["status"]) != (condition["type"], condition["status"]):
+                continue
+            if not machine.is_booting:
+                text = f"its Node has {rule['type']}={rule['status']}"
+                yield Fault(text, rule["timeoutSeconds"], condition.get("lastTransitionTime", ""))
+            elif startup:
+                yield Fault("it has not finished booting", max(startup, rule["timeoutSeconds"]))

@@ -36,6 +36,13 @@ class Key(NamedTuple):
     digits: str
 
 
+class Custody(NamedTuple):
+    """Who runs a machine, and which cluster it joined. Both are empty on the machines of the first release."""
+
+    manager: str = ""
+    cluster: str = ""
+
+
 @dataclass(frozen=True)
 class Desired:
     name: str
@@ -46,6 +53,7 @@ class Desired:
     user_data: str = field(default="", repr=False)  # with its secrets filled in
     facts: str = ""  # kept on the machine, so that a later plan can say what changed
     join: Map | None = None  # its JoinConfiguration, if it is to join
+    custody: Custody = field(default_factory=Custody)  # filled in just before it is created
 
     @property
     def key(self) -> Key:
@@ -54,6 +62,11 @@ class Desired:
     @property
     def driver(self) -> str:
         return str(self.spec["driver"])
+
+    @property
+    def joins(self) -> bool:
+        """Whether it runs kubeadm. A simulated machine is a Node from the start."""
+        return self.join is not None and self.driver != "kwok"
 
     @property
     def host(self) -> str:
@@ -65,7 +78,7 @@ class Desired:
 
 
 class State(StrEnum):
-    INCOMPLETE = "incomplete"  # what an interrupted create or delete has left
+    INCOMPLETE = "incomplete"  # ports, volumes or reservations without their machine
     STARTING = "starting"
     READY = "ready"
     DRAINING = "draining"
@@ -90,13 +103,30 @@ class Machine:
     detail: str = ""  # why it is in this state, or where to look
     facts: str = ""
     data_disks: tuple[str, ...] = ()  # those that go with it
+    custody: Custody = field(default_factory=Custody)
+    has_run: bool = True  # false only if it is certain that no guest ever started, so that its disks are empty
+    busy: str = ""  # what the backend or a person is doing with it, such as "being rescued"
+    doubt: str = ""  # why it is not safe to delete or start, with the way out
+    missing_disks: tuple[str, ...] = ()  # retained disks that it was made with, and that cannot be found
+    needs_marks: bool = False  # its marks, or those of its disks, are incomplete
+    # Drivers leave the rest unset.
+    is_booting: bool = False
     node: Manifest | None = field(default=None, compare=False, repr=False)
     needs_sync: bool = False  # its Node lacks labels, or we have cordoned it
-    is_unhealthy: bool = False  # so that its health check wants it replaced
+    foreign: str = ""  # how its custody differs from ours, with the way out
+    fault: str = ""  # what its health check finds wrong
+    is_unhealthy: bool = False  # we have watched that fault for its whole timeout
+
+    @property
+    def joins(self) -> bool:
+        return self.driver != "kwok" and '"join":true' in self.facts
 
     @property
     def expects_node(self) -> bool:
-        return self.driver == "kwok" or '"join":true' in self.facts
+        return self.driver == "kwok" or self.joins
+
+    def __str__(self) -> str:
+        return self.name
 
 
 def grouped(machines: Iterable[Machine]) -> dict[str, list[Machine]]:
@@ -116,6 +146,7 @@ class RetainedDisk:
     name: str
     host: str = ""
     size_gib: int = 0  # where a quota counts it
+    doubt: str = ""  # why it is not safe to delete, with the way out
 
     @property
     def place(self) -> tuple[str, int, str]:
@@ -144,6 +175,10 @@ class Target:
     on_delete: bool = False
     is_removal: bool = False  # the group itself goes, which is more than scaling it to nothing
     rebuild: frozenset[str] = frozenset()  # the IDs of machines to replace although they are current
+    # What the plan that was shown names. A controller shows none, as the objects that it reads are the plan.
+    approved: frozenset[Key] | None = None
+    approved_disks: frozenset[tuple[str, int, str]] = frozenset()
+    take_over: bool = False  # machines of another manager or cluster become ours
     ready_port: int | None = None
     ready_seconds: float | None = None
     pause_seconds: float = 0
@@ -151,6 +186,10 @@ class Target:
     gpus: int = 0
     node_labels: Map = field(default_factory=dict)
     health_check: HealthCheck | None = None
+
+    @property
+    def retained_disks(self) -> frozenset[str]:
+        return self.desired[0].retained_disks if self.desired else frozenset()
 
 
 class HeldUpError(BackendError):
@@ -191,6 +230,9 @@ class Driver(Protocol):
     def check(self, demands: Sequence[Demand], seen: Observation) -> list[str]:
         """Every reason why the demands cannot be met. Writes nothing."""
 
+    def check_deletion(self, machines: Sequence[Machine], keep: frozenset[str]) -> list[str]:
+        """Every reason why `delete` would fail halfway, such as a snapshot of a disk that has to go. Writes nothing."""
+
     def warnings(self, target: Target) -> list[str]:
         """What looks wrong with a group that can be run nonetheless. Writes nothing."""
 
@@ -205,8 +247,14 @@ class Driver(Protocol):
 
     def start(self, machine: Machine) -> None: ...
 
+    def mark(self, machine: Machine, custody: Custody) -> None:
+        """Stores the custody, and completes the marks of the machine and its disks. It keeps running."""
+
     def delete(self, machine: Machine, keep: frozenset[str]) -> None:
-        """Returns once it is gone with all its parts, but for its retained disks and those that `keep` names."""
+        """Returns once it is gone with all its parts, except its retained disks and those that `keep` names.
+
+        Only what the gate has passed is deleted. On its own, a driver removes just what a failed `create` has made.
+        """
 
     def delete_disk(self, disk: RetainedDisk) -> None: ...
 

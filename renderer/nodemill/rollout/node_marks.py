@@ -7,7 +7,6 @@ from nodemill.rollout.model import Key, Owner
 DRIVER_LABEL = "virt.dev/driver"
 DRAINING_SINCE = "virt.dev/draining-since"
 CORDONED = "virt.dev/cordoned"  # by us, and so ours to take back
-STARTED_AT = "virt.dev/started-at"  # when we last started its stopped machine
 SYNCED_LABELS = "virt.dev/synced-labels"
 
 _DIGITS_LABEL = "virt.dev/checksum"

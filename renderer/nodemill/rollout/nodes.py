@@ -16,8 +16,7 @@ from nodemill.objects import kinds
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of, is_deleted, labels_of, release_of
 from nodemill.rollout import node_marks as marks
-from nodemill.rollout.health import judged
-from nodemill.rollout.model import Desired, HeldUpError, Machine, Owner, State, Target, grouped
+from nodemill.rollout.model import Desired, HeldUpError, Machine, Owner, State, Target
 from nodemill.rollout.user_data import with_files
 
 NODE_ONLY = ""  # the driver of a Node whose machine is gone
@@ -28,6 +27,7 @@ class Nodes:
 
     def __init__(self, connect: Callable[[], Client], owner: Owner, joins: bool, blocks_removal: bool) -> None:
         self._connect, self._owner, self._joins, self._blocks_removal = connect, owner, joins, blocks_removal
+        self._cluster_id = ""
 
     @cached_property
     def client(self) -> Client:
@@ -46,16 +46,23 @@ class Nodes:
         if not (self._joins or any(machine.expects_node for machine in machines)):
             return list(machines)
         nodes, by_name = self.mirror.snapshot(), {target.name: target for target in targets}
-        by_group = grouped(
+        with_nodes = [
             self._with_node(item, nodes.pop(item.name, None), by_name.get(item.key.group)) for item in machines
-        )
-        for group, members in by_group.items():
-            if check := by_name.get(group, Target(group)).health_check:
-                by_group[group] = judged(members, check, datetime.now(UTC))
-        return [*(machine for members in by_group.values() for machine in members), *self._orphans(nodes)]
+        ]
+        return [*with_nodes, *self._orphans(nodes)]
+
+    def cluster_id(self) -> str:
+        self._cluster_id = self._cluster_id or joining.cluster_id(self.client)
+        return self._cluster_id
+
+    def confirm(self, machine: Machine) -> None:
+        """Asks the server about the Node, because a watch that hangs would hide that it has recovered."""
+        fresh = self.mirror.api.all(fields=f"metadata.name={machine.name}")
+        if list(map(_conditions, fresh)) != [_conditions(node) for node in [machine.node] if node]:
+            raise HeldUpError("its Node has changed since it was found unhealthy")
 
     def objections(self, creating: Sequence[Desired]) -> Iterator[str]:
-        for first in (item for item in creating[:1] if _joins(item)):
+        for first in (item for item in creating[:1] if item.joins):
             version = first.spec.get("kubernetesVersion", "")
             yield from skew(first.group, version, joining.server_version(self.client))
 
@@ -65,7 +72,7 @@ class Nodes:
             if desired.name not in ours and self.mirror.get(desired.name):
                 yield f"a Node {desired.name} exists, and is no machine of this release"
         try:
-            if any(map(_joins, creating)):
+            if any(desired.joins for desired in creating):
                 joining.cluster_info(self.client)
         except BackendError as error:
             yield str(error)
@@ -77,9 +84,9 @@ class Nodes:
             fix = "move them, or set uninstallStrategy to RemoveWorkloads"
             yield f"{group} cannot be removed while its Nodes run {some(running)}; {fix}."
 
-    def admitted(self, desired: Desired) -> Desired:
+    def admitted(self, desired: Desired, target: Target) -> Desired:
         """With a new token in its user data, if it joins."""
-        if not _joins(desired):
+        if not desired.joins:
             return desired
         version = desired.spec.get("kubernetesVersion", "")
         files = joining.join_files(self.client, desired.name, version, desired.join or {})
@@ -96,10 +103,6 @@ class Nodes:
         }
         spec = {"unschedulable": None} if marks.CORDONED in annotations_of(node) else {}
         self._patch(node, labels, annotations, spec)
-
-    def note_start(self, machine: Machine) -> None:
-        if machine.node:
-            self._patch(machine.node, {}, {marks.STARTED_AT: datetime.now(UTC).isoformat()}, {})
 
     def drain(self, machine: Machine, seconds: float) -> None:
         """Raises HeldUpError while pods are left. The Node keeps the time, so a rerun does not start it anew."""
@@ -149,7 +152,7 @@ class Nodes:
         for name, node in nodes.items():
             key, is_simulated = marks.key_of(self._owner, node), labels_of(node).get(marks.DRIVER_LABEL) == "kwok"
             if key and not is_simulated and (marks.is_draining(node) or not _is_ready(node)):
-                yield Machine(node["metadata"]["uid"], name, key, NODE_ONLY, State.INCOMPLETE, node=node)
+                yield Machine(node["metadata"]["uid"], name, key, NODE_ONLY, State.INCOMPLETE, has_run=False, node=node)
 
     def _may_be_ours(self, node: Manifest) -> bool:
         """A Node has no marks when it joins."""
@@ -163,8 +166,9 @@ class Nodes:
         self.mirror.record(self.mirror.api.patch(node["metadata"]["name"], changes))
 
 
-def _joins(desired: Desired) -> bool:
-    return desired.join is not None and desired.driver != "kwok"
+def _conditions(node: Manifest) -> set[tuple[str, str, str | None]]:
+    listed = lookup(node, ("status", "conditions")) or ()
+    return {(item["type"], item["status"], item.get("lastTransitionTime")) for item in listed}
 
 
 def _readiness(node: Manifest) -> Map:

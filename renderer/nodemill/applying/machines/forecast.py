@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from nodemill.common.wording import some
-from nodemill.plan.model import Action, Cause, GroupPlan, Machines
+from nodemill.plan.model import Action, Cause, Deletion, GroupPlan, Machines
 from nodemill.rollout.demand import predecessors_by_slot
 from nodemill.rollout.engine import Assessment, assess
 from nodemill.rollout.model import Desired, Machine, Owner, State, Target
@@ -18,11 +18,11 @@ def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: 
     """`origin` is None for a group that is to go."""
     assessment = assess(target, machines)
     predecessors = predecessors_by_slot(assessment)
-    going = [machine for machine in assessment.outdated + assessment.broken if machine.state != State.INCOMPLETE]
+    going = [step.machine for step in assessment.deletions if step.machine.state != State.INCOMPLETE]
     counts = Machines(len(assessment.missing) - len(predecessors), len(predecessors), len(going) - len(predecessors))
     ready = sum(machine.state == State.READY for machine in machines)
     untouched = sum(machine.state == State.READY for machine in assessment.kept.values())
-    size, retained = len(target.desired), target.desired[0].retained_disks if target.desired else frozenset()
+    size, deletions = len(target.desired), tuple(_deletions(assessment, target))
     plan = GroupPlan(
         release=owner.release,
         namespace=owner.namespace,
@@ -34,8 +34,9 @@ def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: 
         max_existing=max(len(machines), size + min(target.max_surge, counts.replace)),
         at_a_time=min(target.max_unavailable + target.max_surge, counts.replace),
         causes=tuple(_causes(target, predecessors, counts, origin)),
-        destroyed_disks=tuple(sorted({disk for machine in going for disk in machine.data_disks} - retained)),
+        destroyed_disks=tuple(sorted({disk for deletion in deletions for disk in deletion.disks})),
         notes=tuple(_notes(assessment)),
+        deletions=deletions,
     )
     if target.paused and plan.action != Action.NONE:
         note = "The group is paused, so its machines are left alone, although they do not match."
@@ -49,8 +50,18 @@ def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: 
             causes=(),
             destroyed_disks=(),
             notes=(note,),
+            deletions=(),
         )
     return plan
+
+
+def _deletions(assessment: Assessment, target: Target) -> Iterator[Deletion]:
+    """Remains are named only if they may hold data."""
+    for step in sorted(assessment.deletions, key=lambda step: step.machine.key):
+        machine = step.machine
+        disks = tuple(name for name in machine.data_disks if machine.has_run and name not in target.retained_disks)
+        if machine.has_run or machine.state != State.INCOMPLETE:
+            yield Deletion(machine.name, step.reason.text, disks)
 
 
 def _action(assessment: Assessment, counts: Machines, exists: bool, stays: bool) -> Action:
@@ -70,8 +81,13 @@ def _causes(
         return
     found: dict[str, Cause] = {}
     for slot, machine in sorted(predecessors.items()):
-        if machine.id in target.rebuild or machine.is_unhealthy or machine.state in (State.FAILED, State.DELETING):
-            state = f"unhealthy: {machine.detail}" if machine.is_unhealthy else str(machine.state)
+        if (
+            machine.id in target.rebuild
+            or machine.is_unhealthy
+            or machine.state == State.DELETING
+            or not machine.has_run
+        ):
+            state = f"unhealthy: {machine.fault}" if machine.is_unhealthy else str(machine.state)
             state = "to be rebuilt" if machine.id in target.rebuild else state
             found[machine.id] = Cause(machine.name, None, state, replaces=True)
         else:
@@ -101,5 +117,9 @@ def _notes(assessment: Assessment) -> Iterator[str]:
             yield f"{note} {some(names)}."
     if any(machine.needs_sync for machine in assessment.kept.values()):
         yield "Updates its Nodes' labels, and takes back any cordon of an interrupted drain."
-    if any(machine.state in LEFT_BY_INTERRUPTION for machine in assessment.broken):
+    if any(machine.needs_marks for machine in assessment.kept.values()):
+        yield "Updates the marks that say who runs its machines. None is restarted."
+    for machine in (machine for machine in assessment.kept.values() if machine.fault):
+        yield f"Watches {machine.name}, and may replace it as unhealthy: {machine.fault}."
+    if any(step.machine.state in LEFT_BY_INTERRUPTION for step in assessment.broken):
         yield "Removes what an interrupted run has left."

@@ -1,5 +1,7 @@
 """One release's machines on the backends, driven with no management cluster."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
@@ -17,6 +19,7 @@ from nodemill.rollout.checks import objections, problems
 from nodemill.rollout.engine import assess
 from nodemill.rollout.events import Event, Report
 from nodemill.rollout.executor import STEPS_AT_ONCE, done, roll_out
+from nodemill.rollout.gate import Doubt, Group, Reason, judge
 from nodemill.rollout.model import Machine, Observation, Owner, RetainedDisk, State, Target, grouped
 from nodemill.trace.causes import Origin
 
@@ -47,9 +50,12 @@ class DirectRelease:
             group_plan, acts = self._plan_group(target, by_group[target.name])
             plans.append(group_plan)
             targets += [target] if acts else []
+        targets = [_approved(target, by_group[target.name]) for target in targets]
         disks = self._unwanted_disks(seen, targets, by_group)
         doomed = disks if self._intent.delete_retained else []
+        foreign = [] if self._intent.take_over else [machine for machine in seen.machines if machine.foreign]
         warnings = [f"{plan.name}: {note}" for plan in plans if plan.action == Action.NONE for note in plan.notes]
+        warnings += [] if foreign else _doubts(targets, by_group)
         warnings += self._backends.warnings(targets)
         if disks and not doomed:
             warnings.append(f"The retained disks {', '.join(map(str, disks))} stay; --delete-retained removes them.")
@@ -64,7 +70,10 @@ class DirectRelease:
                 for disk in doomed
             ),
             warnings=tuple(warnings),
-            errors=tuple(objections(targets, seen.machines, self._backends)),
+            errors=(
+                *(f"{machine.name} {machine.foreign}." for machine in foreign[:1]),
+                *(() if foreign else objections(targets, seen.machines, self._backends)),
+            ),
         )
 
     @property
@@ -95,13 +104,12 @@ class DirectRelease:
                     self._backends.clock.stop()
                     workers.shutdown(cancel_futures=True)
                     raise
-            for disk in () if outcome.halted else shown.disks:
-                self._backends.delete_disk(disk)
-                report(Event(str(disk), "deleted", True))
+            if shown.disks and not outcome.halted:
+                self._delete_disks(shown.disks, report)
         counts = done(outcome)
         changed = f"{counts.create} created, {counts.replace} replaced, {counts.delete} deleted"
-        fix = "The other machines were left as they are. Apply mended values, or the old ones to roll back"
-        halted = {group: f"{why}. {fix}" for group, why in outcome.halted.items()}
+        fix = ". The other machines were left as they are. Apply mended values, or the old ones to roll back"
+        halted = {group: why if group in outcome.in_doubt else why + fix for group, why in outcome.halted.items()}
         return Result(f"{changed}, {len(outcome.started)} started", halted)
 
     def status(self) -> list[MachineStatus]:
@@ -109,6 +117,21 @@ class DirectRelease:
         self._shown = _Proposal(seen=self._backends.observe(targets))
         machines = [machine for machine in self._shown.seen.machines if self._is_chosen(machine.key.group)]
         return machine_statuses(self._owner.release, targets, machines, self._short_name)
+
+    def _delete_disks(self, disks: Sequence[RetainedDisk], report: Report) -> None:
+        by_group = grouped(self._backends.observe([]).machines)
+        for disk in disks:
+            verdict = self._backends.delete_disk(disk, self._group_of(disk, by_group[disk.group]))
+            if isinstance(verdict, Doubt):
+                raise BackendError(verdict.text)
+            report(Event(str(disk), f"deleted, because {verdict.text}", True))
+
+    def _group_of(self, disk: RetainedDisk, machines: list[Machine]) -> Group:
+        """The disk's group as the gate sees it, if the disk's deletion is approved."""
+        target = self._wanted.get(disk.group, Target(disk.group))
+        return Group(
+            replace(target, approved_disks=frozenset([disk.place]), take_over=self._intent.take_over), machines
+        )
 
     def _short_name(self, object_name: str) -> str:
         group = self._groups.get(object_name)
@@ -123,8 +146,8 @@ class DirectRelease:
         else:
             gone = [name for name in sorted(by_group) if name not in self._wanted and self._is_chosen(name)]
             targets = [*self._wanted.values(), *map(self._removal, gone)]
-        limit = self._intent.ready_seconds
-        return [replace(target, ready_seconds=limit) if limit else target for target in targets]
+        limit, take_over = self._intent.ready_seconds, self._intent.take_over
+        return [replace(target, ready_seconds=limit or target.ready_seconds, take_over=take_over) for target in targets]
 
     def _removal(self, name: str) -> Target:
         target, group = Target(name, is_removal=True), self._groups.get(name)
@@ -140,10 +163,18 @@ class DirectRelease:
         # The new machine gets the same name, so there is no surge. A machine that is down needs no budget.
         unavailable = max(target.max_unavailable, 1) if machine.state == State.READY else len(target.desired)
         target = replace(
-            target, rebuild=frozenset([machine.id]), on_delete=True, max_unavailable=unavailable, max_surge=0
+            target,
+            rebuild=frozenset([machine.id]),
+            on_delete=True,
+            health_check=None,
+            take_over=True,
+            max_unavailable=unavailable,
+            max_surge=0,
         )
         assessment = assess(target, [item for item in machines if item.key.group == target.name])
-        if assessment.outdated + assessment.broken != [machine] or len(assessment.missing) != 1:
+        if machine in assessment.spared:
+            raise BackendError(assessment.doubts[assessment.spared.index(machine)])
+        if [step.machine for step in assessment.deletions] != [machine] or len(assessment.missing) != 1:
             raise InputError(Problem(f"the group of {name} has other machines to create or delete; apply first"))
         return target
 
@@ -161,25 +192,23 @@ class DirectRelease:
     def _unwanted_disks(
         self, seen: Observation, targets: list[Target], by_group: dict[str, list[Machine]]
     ) -> list[RetainedDisk]:
-        """Retained disks that no machine will have."""
-        staying = dict(by_group)
-        staying |= {target.name: list(assess(target, by_group[target.name]).kept.values()) for target in targets}
-        current = {desired.key for target in self._wanted.values() for desired in target.desired}
-        # An outdated machine that stays may have a disk that the values no longer name.
-        in_use = {
-            machine.key[:2] for machines in staying.values() for machine in machines if machine.key not in current
-        }
-        wanted = {
-            (item.group, item.slot, name)
-            for target in self._wanted.values()
-            for item in target.desired
-            for name in item.retained_disks
-        }
-        return [
-            disk
-            for disk in seen.disks
-            if self._is_chosen(disk.group) and disk.place not in wanted and (disk.group, disk.slot) not in in_use
-        ]
+        """The retained disks that the gate will pass once the rollout is over."""
+        staying = defaultdict(list, by_group)
+        for target in targets:
+            assessment = assess(target, by_group[target.name])
+            staying[target.name] = [*assessment.kept.values(), *assessment.spared]
+        chosen = (disk for disk in seen.disks if self._is_chosen(disk.group))
+        return [disk for disk in chosen if isinstance(judge(disk, self._group_of(disk, staying[disk.group])), Reason)]
+
+
+def _approved(target: Target, machines: list[Machine]) -> Target:
+    """The target, limited to deleting what the plan names."""
+    return replace(target, approved=frozenset(step.machine.key for step in assess(target, machines).deletions))
+
+
+def _doubts(targets: list[Target], by_group: dict[str, list[Machine]]) -> list[str]:
+    doubts = (doubt for target in targets for doubt in assess(target, by_group[target.name]).doubts)
+    return [f"{doubt}." for doubt in dict.fromkeys(doubts)]
 
 
 def _fingerprint(targets: list[Target], by_group: dict[str, list[Machine]], disks: list[RetainedDisk]) -> str:
@@ -188,9 +217,5 @@ def _fingerprint(targets: list[Target], by_group: dict[str, list[Machine]], disk
     for target in targets:
         assessment = assess(target, by_group[target.name])
         changes += [desired.name for desired in assessment.missing]
-        changes += [
-            machine.id
-            for machine in assessment.outdated + assessment.broken
-            if machine.state not in LEFT_BY_INTERRUPTION
-        ]
+        changes += [step.machine.id for step in assessment.deletions if step.machine.state not in LEFT_BY_INTERRUPTION]
     return fingerprint("\n".join(sorted(changes)).encode())

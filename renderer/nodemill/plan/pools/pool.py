@@ -102,6 +102,10 @@ class Pool(ABC):
         """How many machines a rollout replaces."""
         return min(before.count, self.count)
 
+    def outgoing(self, after: Self | None) -> dict[str, str]:
+        """The names of the machines that go, each with its reason, if this kind of pool knows them beforehand."""
+        return {}
+
     def notes(self, before: Self) -> Iterator[str]:
         """What else a reader has to know about the change from `before`."""
         return iter(())

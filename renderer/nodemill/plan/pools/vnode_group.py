@@ -9,7 +9,7 @@ from nodemill.objects.manifest import Manifest
 from nodemill.objects.reference import Reference, references_in
 from nodemill.objects.vnodes import DEFAULT_ROLLOUT, data_disks, members_of
 from nodemill.plan.budget import Strategy
-from nodemill.plan.model import Cause
+from nodemill.plan.model import CHANGED, REMOVED, SCALED_AWAY, Cause
 from nodemill.plan.pools.pool import Pool
 
 
@@ -50,6 +50,12 @@ class VNodeGroup(Pool):
 
     def count_replaced(self, before: Self) -> int:
         return len(self._renamed(before))
+
+    def outgoing(self, after: Self | None) -> dict[str, str]:
+        names = [member["name"] for member in members_of(self.root)]
+        if after is None:
+            return dict.fromkeys(names, REMOVED)
+        return dict.fromkeys(after._renamed(self), CHANGED) | dict.fromkeys(names[after.count :], SCALED_AWAY)
 
     def _renamed(self, before: Self) -> dict[str, str]:
         slots = zip(members_of(before.root), members_of(self.root), strict=False)

@@ -1,0 +1,42 @@
+"""Whether a machine is ours to change: who runs it, and which cluster it joined. Pure."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nodemill.rollout.model import Custody, Machine, State
+
+APPLY = "apply"  # the manager of machines that no controller runs
+
+_WAY_OUT = "if that has changed for good, pass --take-over"
+
+
+def controller_of(namespace_uid: str) -> str:
+    """A controller's name as a manager. The UID tells two clusters apart. A stored format."""
+    return f"controller/{namespace_uid}"
+
+
+def compared_with(machines: Sequence[Machine], ours: Custody) -> list[Machine]:
+    """The machines, with `foreign` and `needs_marks` set. Those with a Node have it already."""
+    # Machines from before these marks do not say which cluster they joined, but any one Node shows that it is this one.
+    is_vouched_for = any(machine.node or "" != machine.custody.cluster == ours.cluster for machine in machines)
+
+    def compared(machine: Machine) -> Machine:
+        says_nothing = machine.state == State.INCOMPLETE and not any(machine.custody)
+        if says_nothing or machine.custody == (ours if machine.joins else Custody(ours.manager)):
+            return machine
+        return replace(machine, needs_marks=True, foreign=_mismatch(machine, ours, is_vouched_for))
+
+    return list(map(compared, machines))
+
+
+def _mismatch(machine: Machine, ours: Custody, is_vouched_for: bool) -> str:
+    manager, cluster = machine.custody
+    # Enabling the controller hands it the machines that `apply` made.
+    if manager not in ("", APPLY, ours.manager):
+        whose = "a controller" if ours.manager == APPLY else "the controller of another cluster"
+        return f"is run by {whose}, whose namespace has the UID {manager.partition('/')[2]}; {_WAY_OUT}"
+    if machine.joins and cluster and cluster != ours.cluster:
+        return f"has joined another cluster; check the kubeconfig and its context, and {_WAY_OUT}"
+    if machine.joins and not cluster and not is_vouched_for:
+        return f"is no Node of this cluster, nor is any other of its release; check the kubeconfig, and {_WAY_OUT}"
+    return ""
