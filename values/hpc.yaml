@@ -23,6 +23,7 @@ nodeGroups:
     memory: {guest: 64Gi}
     gpus: {count: 2, resourceName: nvidia.com/t4, pciSelector: "10de:1eb8"}
     virtualizationRoles: [infra, workloads]
+    nodeDrainTimeout: 0  # a drain waits for every VM to migrate
 
 virtualization:
   enabled: true

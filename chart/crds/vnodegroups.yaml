@@ -79,7 +79,7 @@ spec:
                   additionalProperties: {type: string}
                 nodeDrainTimeoutSeconds: {description: How long a Node may take to drain; 0 for no limit., type: integer, minimum: 0}
                 healthCheck:
-                  description: When to replace a machine whose Node is unhealthy.
+                  description: When to replace a machine whose Node is unhealthy. Without maxUnhealthy, the limit is 40 %, and at least one.
                   type: object
                   properties:
                     maxUnhealthy: *budget
@@ -102,6 +102,7 @@ spec:
                 replicas: {description: The machines that exist., type: integer, minimum: 0}
                 readyReplicas: {description: Those that are ready., type: integer, minimum: 0}
                 updatedReplicas: {description: Those that are members., type: integer, minimum: 0}
+                retainedDisks: {description: 'The retained disks that exist, each as slot/name.', type: array, items: {type: string}}
                 conditions:
                   type: array
                   x-kubernetes-list-type: map

@@ -56,12 +56,12 @@ rules:
     - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create]}
   join: {apiGroups: [""], resources: [configmaps], resourceNames: [cluster-info], verbs: [get]}
 
-# It can make bootstrap tokens there, and read nothing.
+# It can make and delete bootstrap tokens there, and read nothing.
 join:
   - apiVersion: rbac.authorization.k8s.io/v1
     kind: Role
     metadata: &tokens {name: *elsewhere, namespace: kube-system, labels: *owner}
-    rules: [{apiGroups: [""], resources: [secrets], verbs: [create]}]
+    rules: [{apiGroups: [""], resources: [secrets], verbs: [create, delete]}]
   - apiVersion: rbac.authorization.k8s.io/v1
     kind: RoleBinding
     metadata: *tokens

@@ -17,7 +17,6 @@ spec:
   deletionProtection: true
   gpus: 2
   healthCheck:
-    maxUnhealthy: "100%"
     nodeStartupTimeoutSeconds: 1800
     unhealthyConditions:
     - status: Unknown
@@ -29,7 +28,7 @@ spec:
   members:
   - name: hpc-desktops-0-bebf7769
     slot: 0
-  nodeDrainTimeoutSeconds: 300
+  nodeDrainTimeoutSeconds: 0
   nodeLabels:
     node-role.kubernetes.io/virt-infra: ""
     node-role.kubernetes.io/virt-workloads: ""

@@ -57,6 +57,14 @@ rules:
   - get
 - apiGroups:
   - ""
+  resourceNames:
+  - lab
+  resources:
+  - namespaces
+  verbs:
+  - get
+- apiGroups:
+  - ""
   resources:
   - events
   verbs:

@@ -13,3 +13,4 @@ rules:
   - secrets
   verbs:
   - create
+  - delete

@@ -16,7 +16,6 @@ metadata:
 spec:
   deletionProtection: true
   healthCheck:
-    maxUnhealthy: "100%"
     nodeStartupTimeoutSeconds: 1800
     unhealthyConditions:
     - status: Unknown

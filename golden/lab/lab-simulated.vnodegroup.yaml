@@ -17,7 +17,6 @@ spec:
   deletionProtection: true
   gpus: 8
   healthCheck:
-    maxUnhealthy: "100%"
     nodeStartupTimeoutSeconds: 1800
     unhealthyConditions:
     - status: Unknown

@@ -102,6 +102,9 @@ class MemoryDriver:
     def lock(self) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()
 
+    def require_lock(self) -> None:
+        """There is no other process."""
+
     def delete_disk(self, disk: RetainedDisk) -> None:
         raise BackendError("this backend has no disks")
 

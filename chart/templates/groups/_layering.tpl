@@ -30,7 +30,10 @@ Sets .unusable to the group's own keys that its driver does not use.
 
   {{- $ours := .release.defaults.nodeGroupDefaults }}
   {{- if ne .driver "clusterapi" }}
-    {{- $ours = set (omit $ours) "kubeadmConfigSpec" dict }}
+    {{- /* A VNodeGroup without maxUnhealthy has a limit that no number spells: 40 %, and at least one machine. */}}
+    {{- $own := dict "in" $ours "paths" (list (list "healthCheck" "spec" "maxUnhealthy")) }}
+    {{- template "nodemill.withoutPaths" $own }}
+    {{- $ours = set $own.out "kubeadmConfigSpec" dict }}
   {{- end }}
   {{- $settings := dict }}
   {{- range list $ours $inherited ($values.nodeGroupDefaults | default dict) }}

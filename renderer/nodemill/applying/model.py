@@ -1,5 +1,6 @@
 """What `apply`, `status`, `replace` and `destroy` share, for clusters and for machines."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -7,7 +8,12 @@ from nodemill.groups.model import Fleet
 from nodemill.plan.model import Plan
 from nodemill.rollout.events import Report
 
+RETAINED_DISK = "retained disk"  # its kind in a plan
 REMOVED_GROUP_NOTE = "It is no longer in the values. Its machines go on running until you pass --prune."
+
+
+def retained_disks_note(disks: Iterable[object]) -> str:
+    return f"The retained disks {', '.join(map(str, disks))} stay; --delete-retained removes them."
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 import argparse
 from datetime import timedelta
 
+from nodemill.applying.cluster.lock import release_lock
 from nodemill.applying.cluster.prune import old_templates
 from nodemill.applying.cluster.writes import delete_all
 from nodemill.cli.arguments import Commands, add_cluster_arguments, add_command, duration
@@ -38,6 +39,6 @@ def run(options: argparse.Namespace) -> Status:
         return Status.OK
     if not confirmed(options):
         return Status.CHECK_FAILED
-    with progress() as show:
-        delete_all(client, [live for live in old_templates(*search) if live in shown], show)
+    with progress() as show, release_lock(client, options.namespace, options.release, show) as require_lock:
+        delete_all(client, [live for live in old_templates(*search) if live in shown], require_lock, show)
     return Status.OK

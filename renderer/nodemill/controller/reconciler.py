@@ -13,6 +13,7 @@ from nodemill.common.trees import Map
 from nodemill.controller import addresses
 from nodemill.controller.journal import Journal, log, timestamp
 from nodemill.controller.monitoring import GroupFigures, Monitor
+from nodemill.controller.requests import answered, with_requests
 from nodemill.controller.runs import Reason, Run, Verdict
 from nodemill.controller.specs import RefusedError
 from nodemill.controller.statuses import group_conditions, group_counts, vnode_status
@@ -28,7 +29,7 @@ from nodemill.objects.metadata import is_deleted
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.checks import objections, problems
 from nodemill.rollout.events import Event
-from nodemill.rollout.model import Machine, Observation, Target, grouped
+from nodemill.rollout.model import Machine, Observation, RetainedDisk, Target, grouped
 
 
 class Reconciler:
@@ -51,7 +52,7 @@ class Reconciler:
         self._keep_runs_for(present)
         # Before looking, so that a step which counts as finished shows in what we see.
         for run in self._runs.values():
-            run.rollout.collect()
+            run.collect()
         wanted = {name: self._target_of(unit) for name, unit in present.items()}
         self._has_looked_under_lock = self._lock is not None
         try:
@@ -65,9 +66,9 @@ class Reconciler:
         figures = {}
         for name, unit in present.items():
             run, machines = self._runs[name], by_group[name]
-            before = run.verdict
-            self._advance(unit, run, wanted[name], machines, seen, held)
-            self._report(unit, run, before, machines)
+            before, disks = run.verdict, [disk for disk in seen.disks if disk.group == name]
+            self._advance(unit, run, wanted[name], machines, disks, seen, held)
+            self._report(unit, run, before, machines, disks)
             figures[name] = GroupFigures(Counter(machine.state for machine in machines), run.verdict.is_stalled)
         self._monitor.groups = figures
         self._journal.flush()
@@ -78,14 +79,14 @@ class Reconciler:
         """Without the lead. The lock is kept until the steps under way have ended."""
         self._monitor.groups = {}  # they are the leader's to report
         for run in self._runs.values():
-            run.rollout.collect()
-        if not any(run.rollout.has_steps_under_way for run in self._runs.values()):
+            run.collect()
+        if not any(run.has_steps_under_way for run in self._runs.values()):
             self._runs.clear()
             self._unlock()
 
     def _keep_runs_for(self, present: dict[str, Unit]) -> None:
         for name in self._runs.keys() - present.keys():
-            if not self._runs[name].rollout.has_steps_under_way:
+            if not self._runs[name].has_steps_under_way:
                 del self._runs[name]
                 self._context.targets.forget(name)
         for name in present.keys() - self._runs.keys():
@@ -105,6 +106,7 @@ class Reconciler:
         run: Run,
         wanted: Target | BackendError,
         machines: list[Machine],
+        disks: list[RetainedDisk],
         seen: Observation,
         held: addresses.Holders,
     ) -> None:
@@ -114,11 +116,13 @@ class Reconciler:
             if isinstance(wanted, BackendError):
                 raise wanted
             deleted = set().union(*(keys_of_vnode(vnode) for vnode in unit.vnodes if is_deleted(vnode)))
-            target = replace(
-                wanted, rebuild=frozenset(item.id for item in machines if not deleted.isdisjoint(keys_of_machine(item)))
-            )
+            rebuild = frozenset(item.id for item in machines if not deleted.isdisjoint(keys_of_machine(item)))
+            target = with_requests(replace(wanted, rebuild=rebuild), unit.root, disks)
             in_scope = unit.machines_in_scope(machines)
             run.advance(target, in_scope, partial(self._check, target, in_scope, seen), self._take_lock)
+            run.delete_disks(target, machines, disks, self._take_lock)
+            if unit.root and (names := answered(unit.root, target, machines)):
+                self._context.store.remove_annotations(unit.root, names)
         except (BackendError, InputError) as error:
             reason = Reason.REFUSED if isinstance(error, RefusedError | InputError) else Reason.WAITING
             run.stand_still(Verdict(reason, str(error)), machines)
@@ -157,7 +161,9 @@ class Reconciler:
         if lock:
             lock.close()
 
-    def _report(self, unit: Unit, run: Run, before: Verdict, machines: Sequence[Machine]) -> None:
+    def _report(
+        self, unit: Unit, run: Run, before: Verdict, machines: Sequence[Machine], disks: Sequence[RetainedDisk]
+    ) -> None:
         store, now, verdict = self._context.store, timestamp(), run.verdict
         by_key = {key: machine for machine in machines for key in keys_of_machine(machine)}
 
@@ -169,7 +175,7 @@ class Reconciler:
         ours = [vnode for vnode in unit.vnodes if is_held(vnode) or (isinstance(unit, Lone) and "status" not in vnode)]
         store.set_statuses((vnode, status_of(vnode)) for vnode in ours)
         if isinstance(unit, Group):
-            counts = group_counts(machines, {member["name"] for member in unit.root["spec"]["members"]})
+            counts = group_counts(machines, disks, {member["name"] for member in unit.root["spec"]["members"]})
             store.set_statuses([(unit.root, counts | group_conditions(unit.root, verdict, now))])
         is_news = verdict != before and (verdict.message or before.reason != Reason.WAITING)
         if is_news and verdict.reason != Reason.ROLLING:
@@ -190,7 +196,7 @@ class Reconciler:
             self._runs[unit.name].give_up(verdict)
             if isinstance(unit, Group):
                 self._context.store.set_statuses([(unit.root, group_conditions(unit.root, verdict, timestamp()))])
-        if not any(run.rollout.has_steps_under_way for run in self._runs.values()):
+        if not any(run.has_steps_under_way for run in self._runs.values()):
             self._unlock()
 
     def _note_event(self, name: str, event: Event) -> None:

@@ -7,11 +7,13 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from nodemill.common.wording import some
+from nodemill.controller.disks import DiskRemoval
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.engine import assess, blocking_doubts
 from nodemill.rollout.events import Report
 from nodemill.rollout.executor import GroupRollout, Outcome
-from nodemill.rollout.model import Machine, Target
+from nodemill.rollout.gate import Group
+from nodemill.rollout.model import Machine, RetainedDisk, Target
 
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 5, 300
 
@@ -39,13 +41,22 @@ class Run:
         self.outcome = Outcome()
         self.rollout = GroupRollout(Target(name), backends, workers, report, self.outcome)
         self.verdict = Verdict(Reason.WAITING)
+        self._disks = DiskRemoval(backends, workers, report)
         self._clock = backends.clock
         self._attempted: object = None  # what the running attempt is for
         self._retry_at, self._retry_seconds = 0.0, _FIRST_RETRY_SECONDS
 
     @property
     def needs_the_lock(self) -> bool:
-        return self.verdict.reason == Reason.ROLLING or bool(self.rollout.busy_with)
+        return self.verdict.reason == Reason.ROLLING or bool(self.rollout.busy_with) or self._disks.is_under_way
+
+    @property
+    def has_steps_under_way(self) -> bool:
+        return self.rollout.has_steps_under_way or self._disks.is_under_way
+
+    def collect(self) -> None:
+        self.rollout.collect()
+        self._disks.collect()
 
     def give_up(self, verdict: Verdict) -> None:
         """The next attempt starts with its checks."""
@@ -80,6 +91,15 @@ class Run:
             else:
                 held_up = (f"{event.subject} is {event.what}" for event in self.rollout.held_up.values())
                 self.verdict = Verdict(Reason.ROLLING, next(held_up, ""))
+
+    def delete_disks(
+        self, target: Target, machines: Sequence[Machine], disks: Sequence[RetainedDisk], lock: Callable[[], bool]
+    ) -> None:
+        """Follows `advance`. A group is not settled while a disk that was approved for deletion is there."""
+        approved = [disk for disk in disks if disk.place in target.approved_disks]
+        if approved and self.verdict.reason == Reason.SETTLED and not target.paused:
+            stuck = self._disks.advance(approved, Group(target, machines), lock)
+            self.verdict = Verdict(Reason.REFUSED, some(stuck, separator=". ")) if stuck else Verdict(Reason.ROLLING)
 
     def _only_watch(self, machines: Sequence[Machine]) -> None:
         self.rollout.target = replace(self.rollout.target, paused=True)

@@ -9,7 +9,8 @@ from nodemill.objects import kinds
 from nodemill.objects.crds import crd_of
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import is_deleted
-from nodemill.rollout.model import Machine, State
+from nodemill.objects.requests import disk_name
+from nodemill.rollout.model import Machine, RetainedDisk, State
 
 _PHASES = {
     State.INCOMPLETE: "Provisioning",
@@ -51,12 +52,13 @@ def vnode_status(vnode: Manifest, machine: Machine | None, verdict: Verdict, now
     }
 
 
-def group_counts(machines: Sequence[Machine], listed: set[str]) -> Map:
+def group_counts(machines: Sequence[Machine], disks: Sequence[RetainedDisk], listed: set[str]) -> Map:
     whole = [machine for machine in machines if machine.state != State.INCOMPLETE]
     return {
         "replicas": len(whole),
         "readyReplicas": sum(machine.state == State.READY for machine in whole),
         "updatedReplicas": sum(machine.name in listed for machine in whole),
+        "retainedDisks": sorted({disk_name(disk.slot, disk.name) for disk in disks}),
     }
 
 

@@ -56,6 +56,9 @@ class Store:
         if is_held(live):
             self._swap(live, {"finalizers": [name for name in _finalizers(live) if name != FINALIZER]})
 
+    def remove_annotations(self, live: Manifest, names: Iterable[str]) -> None:
+        self._swap(live, {"annotations": dict.fromkeys(names)})
+
     def set_statuses(self, wanted: Iterable[tuple[Manifest, Map]]) -> None:
         """Takes objects with their statuses, where None stands for a field to leave out. Writes only the changes."""
 

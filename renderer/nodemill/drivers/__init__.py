@@ -34,7 +34,7 @@ def backends_for(owner: Owner, settings: Map, current_cluster: Callable[[], Clie
         if name == "kwok":
             from nodemill.drivers.kwok import KwokDriver
 
-            return KwokDriver(owner, own, clock, nodes, is_alone=manager == APPLY)
+            return KwokDriver(owner, own, nodes, is_alone=manager == APPLY)
         if name == "openstack":
             from nodemill.drivers.openstack.driver import OpenStackDriver
 

@@ -8,7 +8,7 @@ from uuid import NAMESPACE_URL, uuid5
 from nodemill.common.errors import BackendError, TransientError
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
-from nodemill.kube.lease import LEASE_SECONDS, Lease
+from nodemill.kube.lock import Lock, locked
 from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
 from nodemill.objects.bundles import kwok_stages
@@ -16,7 +16,6 @@ from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of, labels_of
 from nodemill.objects.vnodes import cpu_count
 from nodemill.rollout import node_marks as marks
-from nodemill.rollout.clock import Clock
 from nodemill.rollout.model import Custody, Demand, Desired, Machine, Observation, Owner, RetainedDisk, State, Target
 from nodemill.rollout.nodes import Nodes
 
@@ -26,9 +25,10 @@ _MOST_PODS = "110"
 
 
 class KwokDriver:
-    def __init__(self, owner: Owner, settings: Map, clock: Clock, nodes: Nodes, is_alone: bool) -> None:
+    def __init__(self, owner: Owner, settings: Map, nodes: Nodes, is_alone: bool) -> None:
         """`is_alone` is for `apply`. Around the controller, others see to its Lease and to the Stages."""
-        self._owner, self._clock, self._nodes, self._is_alone = owner, clock, nodes, is_alone
+        self._owner, self._nodes, self._is_alone = owner, nodes, is_alone
+        self._lock: Lock | None = None
         self._stages = kwok_stages(*owner) if settings["stages"] and is_alone else []
 
     def observe(self) -> Observation:
@@ -72,19 +72,21 @@ class KwokDriver:
             yield
             return
         client = self._nodes.client
-        lease = Lease(client.api(kinds.LEASE, "kube-node-lease"), "nodemill." + ".".join(self._owner))
-        with lease.contending():
-            if not self._clock.wait_for(lambda: lease.is_held, LEASE_SECONDS + 5):
-                raise BackendError("another nodemill is changing this release; try again when it is done")
+        with locked(client.api(kinds.LEASE, "kube-node-lease"), "nodemill." + ".".join(self._owner)) as self._lock:
             stages = [
                 api.apply(stage, force=True) for stage in self._stages if (api := client.find_api(kinds.KWOK_STAGE))
             ]
             yield
             for stage in () if self.observe().machines else stages:
+                self.require_lock()
                 client.api_of(stage).delete(stage)
 
+    def require_lock(self) -> None:
+        if self._lock:
+            self._lock.require()
+
     def has_stale_lock(self) -> bool:
-        return False  # the Lease is meant to stay
+        return False  # a Lease that is left behind expires by itself
 
     def create(self, desired: Desired) -> None:
         mirror = self._nodes.mirror

@@ -28,12 +28,16 @@ class Layering:
         return merge_group(self._defaults_by_driver[driver], usable), unusable
 
     def _defaults(self, driver: str) -> Map:
-        ours = DEFAULTS["nodeGroupDefaults"]
-        if driver != "clusterapi":
-            ours = {**ours, "kubeadmConfigSpec": {}}
-        return reduce(
-            merge_group, (_usable(level, driver)[0] for level in (ours, self._inherited, self._given_defaults))
-        )
+        levels = (built_in_defaults(driver), self._inherited, self._given_defaults)
+        return reduce(merge_group, (_usable(level, driver)[0] for level in levels))
+
+
+def built_in_defaults(driver: str) -> Map:
+    ours: Map = DEFAULTS["nodeGroupDefaults"]
+    if driver == "clusterapi":
+        return ours
+    # A VNodeGroup without maxUnhealthy has a limit that no number spells: 40 %, and at least one machine.
+    return {**without(ours, ("healthCheck", "spec", "maxUnhealthy")), "kubeadmConfigSpec": {}}
 
 
 def mentioned(data: Map) -> set[str]:

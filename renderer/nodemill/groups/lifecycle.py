@@ -7,7 +7,7 @@ from nodemill.common.durations import seconds
 from nodemill.common.text import as_text
 from nodemill.common.trees import lookup
 from nodemill.common.versions import version_numbers
-from nodemill.groups.findings import Draft
+from nodemill.groups.findings import Draft, origin
 from nodemill.groups.model import Size
 
 _VERSION = re.compile(TABLES["patterns"]["version"])
@@ -65,3 +65,10 @@ def check_budgets(draft: Draft) -> None:
         draft.refuse_missing("noBudget", ("rolloutStrategy", "rollingUpdate", "maxUnavailable"))
     if health["enabled"] and 0 < seconds(health["spec"]["nodeStartupTimeout"]) < _SHORTEST_STARTUP_SECONDS:
         draft.refuse("shortStartup", ("healthCheck", "spec", "nodeStartupTimeout"))
+
+
+def check_drain_limit(draft: Draft) -> None:
+    key, roles = ("nodeDrainTimeout",), ("virtualizationRoles",)
+    if "workloads" in draft.settings.get(roles[0], ()) and origin(draft.findings.values, draft.path, key) is None:
+        fix = "set nodeDrainTimeout to 0 to wait for them, or to the limit that you want"
+        draft.warn(roles, f"VMs that are still migrating after {draft.settings[key[0]]} die with their machine; {fix}")

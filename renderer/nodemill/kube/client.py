@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from nodemill.common.errors import BackendError
 from nodemill.common.trees import Map
-from nodemill.kube.kubeconfig import Access, Connection
+from nodemill.kube.kubeconfig import Access
 from nodemill.kube.transport import ApiError, Transport
 from nodemill.objects import kinds
 from nodemill.objects.kinds import Kind, kind_of
@@ -105,6 +105,10 @@ class Api:
             if error.status not in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT):
                 raise
 
+    def delete_named(self, name: str) -> None:
+        """For an object that we may not read."""
+        _unless_absent(self.transport, "DELETE", self._path_of(name))
+
     def _typed(self, manifest: Manifest) -> Manifest:
         return {"apiVersion": self.api_version, "kind": self.kind.name, **manifest}
 
@@ -114,7 +118,7 @@ class Api:
 
 class Client:
     def __init__(self, access: Access) -> None:
-        self.transport = Transport(Connection(access))
+        self.transport = Transport(access)
         self._discovered: dict[str, Map] = {}
 
     def api(self, kind: Kind, namespace: str = "", api_version: str = "") -> Api:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from http import HTTPStatus
+from typing import NamedTuple
 
 from nodemill.common.errors import BackendError, TransientError
 from nodemill.common.trees import lookup
@@ -12,6 +13,11 @@ from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of, is_deleted
 
 _UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
+
+
+class Evictions(NamedTuple):
+    obstacle: str | None  # what the Node still waits for
+    have_begun: bool  # a pod has just been told to go, and is ending
 
 
 def workloads(client: Client, nodes: Collection[str]) -> list[Manifest]:
@@ -27,15 +33,16 @@ def workloads(client: Client, nodes: Collection[str]) -> list[Manifest]:
     ]
 
 
-def evict_all(client: Client, node: str, has_kubelet: bool) -> str | None:
-    """Asks once for each pod to go. Gives what the Node still waits for; with no kubelet, no pod would ever end."""
+def evict_all(client: Client, node: str, has_kubelet: bool) -> Evictions:
+    """Asks once for each pod to go. With no kubelet no pod would ever end, so none is waited for."""
     refusals, ending = [], []
     for pod in workloads(client, [node]):
         if not is_deleted(pod) and (refusal := _evict(client, pod)):
             refusals.append(f"{pod_name(pod)} cannot be evicted: {refusal}")
         elif has_kubelet:
-            ending.append(f"{pod_name(pod)} is ending")
-    return next(iter(refusals + ending), None)
+            ending.append(pod)
+    obstacles = [*refusals, *(f"{pod_name(pod)} is ending" for pod in ending)]
+    return Evictions(next(iter(obstacles), None), not all(map(is_deleted, ending)))
 
 
 def pod_name(pod: Manifest) -> str:
@@ -56,6 +63,8 @@ def _evict(client: Client, pod: Manifest) -> str | None:
     except ApiError as error:
         if error.status == HTTPStatus.TOO_MANY_REQUESTS:  # which is how a PodDisruptionBudget says no
             return str(lookup(error.causes, (0, "message"), error))
+        if any(cause.get("reason") == "NamespaceTerminating" for cause in error.causes):
+            return "its namespace is being deleted, which will remove it"
         if error.status not in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT):
             raise BackendError(f"cannot evict {pod_name(pod)}: {error}") from None
     except TransientError as error:

@@ -1,9 +1,6 @@
 """What a machine needs for `kubeadm join`: the cluster's address and CA, and a token of its own."""
 
-import secrets
-import string
 from base64 import b64decode
-from datetime import UTC, datetime, timedelta
 
 from nodemill.common.checksums import canonical_json
 from nodemill.common.errors import BackendError, InputError, Problem
@@ -13,19 +10,19 @@ from nodemill.common.versions import version_numbers
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
 from nodemill.objects import kinds
-from nodemill.objects.manifest import Manifest
-
-TOKEN_LIFE = timedelta(minutes=30)
 
 _JOIN_PATH, _DISCOVERY_PATH = "/run/kubeadm/join.yaml", "/run/kubeadm/discovery.conf"
 
 
 def access_in_secret(client: Client, namespace: str, name: str) -> Access:
-    data = lookup(client.api(kinds.SECRET, namespace).get(name), ("data",)) or {}
-    if not (encoded := data.get("value") or data.get("kubeconfig")):
-        message = f"the namespace {namespace} has no Secret {name} with the key value or kubeconfig"
-        raise InputError(Problem(message, key="join.kubeconfigSecret"))
-    return Access(f"the Secret {name}", content=b64decode(encoded).decode(errors="replace"))
+    def read() -> bytes:
+        data = lookup(client.api(kinds.SECRET, namespace).get(name), ("data",)) or {}
+        if not (encoded := data.get("value") or data.get("kubeconfig")):
+            message = f"the namespace {namespace} has no Secret {name} with the key value or kubeconfig"
+            raise InputError(Problem(message, key="join.kubeconfigSecret"))
+        return b64decode(encoded)
+
+    return Access(f"the Secret {name}", read=read)
 
 
 def server_version(client: Client) -> str:
@@ -46,32 +43,13 @@ def cluster_info(client: Client) -> str:
     return str(kubeconfig)
 
 
-def join_files(client: Client, node: str, version: str, given: Map) -> list[Map]:
-    """For cloud-init to write. This makes the token, which the cluster removes when it expires."""
+def join_files(client: Client, node: str, version: str, given: Map, token: str) -> list[Map]:
+    """For cloud-init to write."""
     contents = {_DISCOVERY_PATH: cluster_info(client)}
-    contents[_JOIN_PATH] = canonical_json(_join_configuration(node, version, given, _new_token(client, node)))
+    contents[_JOIN_PATH] = canonical_json(_join_configuration(node, version, given, token))
     return [
         {"path": path, "content": text, "owner": "root:root", "permissions": "0600"} for path, text in contents.items()
     ]
-
-
-def _new_token(client: Client, node: str) -> str:
-    name, secret = ("".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(n)) for n in (6, 16))
-    fields = {
-        "token-id": name,
-        "token-secret": secret,
-        "description": f"For nodemill's machine {node}.",
-        "expiration": (datetime.now(UTC) + TOKEN_LIFE).strftime("%Y-%m-%dT%H:%M:%SZ"),
-        "usage-bootstrap-authentication": "true",
-        "auth-extra-groups": "system:bootstrappers:kubeadm:default-node-token",
-    }
-    token: Manifest = {
-        "metadata": {"name": f"bootstrap-token-{name}"},
-        "type": "bootstrap.kubernetes.io/token",
-        "stringData": fields,
-    }
-    client.api(kinds.SECRET, "kube-system").create(token)
-    return f"{name}.{secret}"
 
 
 def _join_configuration(node: str, version: str, given: Map, token: str) -> Map:

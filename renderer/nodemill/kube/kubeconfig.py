@@ -3,9 +3,9 @@
 import logging
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ class Access:
 
     path: str | None = None
     context: str | None = None
-    content: str | None = field(default=None, repr=False)  # a kubeconfig from a Secret, which `path` then names
+    read: Callable[[], bytes] | None = None  # gives a kubeconfig from a Secret, which `path` then names
 
 
 class Connection:
@@ -51,8 +51,8 @@ def _load(access: Access, settings: Any) -> None:
     listed = access.path or os.environ.get("KUBECONFIG") or "~/.kube/config"
     paths = [path for part in listed.split(os.pathsep) if part and (path := Path(part).expanduser()).is_file()]
     try:
-        if access.content is not None:
-            config.load_kube_config_from_dict(_without_plugins(access), access.context, settings, False)
+        if access.read:
+            config.load_kube_config_from_dict(_without_plugins(access.read(), listed), access.context, settings, False)
         elif paths:
             config.load_kube_config(listed, access.context or _current_context(paths), settings, False)
         elif not access.path and "KUBERNETES_SERVICE_HOST" in os.environ:
@@ -72,13 +72,13 @@ def _current_context(paths: list[Path]) -> str | None:
     return next(filter(None, named), None)
 
 
-def _without_plugins(access: Access) -> Map:
+def _without_plugins(kubeconfig: bytes, source: str) -> Map:
     """Whoever can write a Secret must not thereby run a program here, or have one of our files sent somewhere."""
-    content: Map = yaml.safe_load(access.content or "")
+    content: Map = yaml.safe_load(kubeconfig)
     for entry in content.get("users") or ():
         if unsafe := entry["user"].keys() & {"exec", "auth-provider", "tokenFile", "client-key"}:
             message = f"this kubeconfig has {', '.join(sorted(unsafe))}; one in a Secret has to hold its credentials"
-            raise InputError(Problem(message, access.path or ""))
+            raise InputError(Problem(message, source))
     return content
 
 

@@ -11,9 +11,9 @@ from urllib.parse import urlencode
 
 import urllib3
 
-from nodemill.common.errors import BackendError, TransientError
+from nodemill.common.errors import BackendError, InputError, TransientError
 from nodemill.common.trees import Map, lookup
-from nodemill.kube.kubeconfig import Connection
+from nodemill.kube.kubeconfig import Access, Connection
 
 WATCH_SECONDS = 300
 
@@ -32,8 +32,8 @@ class ApiError(BackendError):
 
 
 class Transport:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+    def __init__(self, access: Access) -> None:
+        self._access, self._connection = access, Connection(access)
         self.sent: Counter[str] = Counter()  # by method
 
     def request(
@@ -56,6 +56,8 @@ class Transport:
                 answer = _parsed(response.data)
                 if response.status < HTTPStatus.MULTIPLE_CHOICES:
                     return answer
+                if response.status == HTTPStatus.UNAUTHORIZED and attempt == 1 and self._log_in_again():
+                    continue
                 is_throttled = response.status == HTTPStatus.TOO_MANY_REQUESTS and retries_throttling
                 if not is_throttled and response.status < HTTPStatus.INTERNAL_SERVER_ERROR:
                     raise ApiError(response.status, answer)
@@ -71,6 +73,8 @@ class Transport:
         query |= {"watch": "true", "timeoutSeconds": WATCH_SECONDS}
         response = self._send("GET", path, query, patience=WATCH_SECONDS + _CONNECT_SECONDS, preload_content=False)
         try:
+            if response.status == HTTPStatus.UNAUTHORIZED:
+                self._log_in_again()  # for the next watch
             if response.status != HTTPStatus.OK:
                 raise ApiError(response.status, _parsed(response.data))
             for line in response:
@@ -79,6 +83,16 @@ class Transport:
             raise TransientError(f"the connection to {self._connection.server} was lost") from None
         finally:
             response.close()
+
+    def _log_in_again(self) -> bool:
+        """Reads credentials that may have been rotated. A kubeconfig that now names another server is not followed."""
+        try:
+            fresh = Connection(self._access)
+        except InputError:
+            return False
+        if is_same_server := fresh.server == self._connection.server:
+            self._connection = fresh
+        return is_same_server
 
     def _send(
         self,

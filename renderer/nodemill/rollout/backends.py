@@ -11,7 +11,7 @@ from typing import TypeVar
 from nodemill.common.errors import BackendError, TransientError
 from nodemill.rollout import custody
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.engine import Create, Delete, Mark, Start, Step, Sync
+from nodemill.rollout.engine import Create, Delete, Mark, Renew, Start, Step, Sync
 from nodemill.rollout.gate import Doubt, Group, Reason, judge
 from nodemill.rollout.health import HealthWatch
 from nodemill.rollout.model import Custody, Demand, Driver, Machine, Observation, RetainedDisk, State, Target
@@ -88,6 +88,7 @@ class Backends:
         return any(self._retried(driver.has_stale_lock) for driver in self._drivers.values())
 
     def take(self, step: Step, target: Target) -> None:
+        self._require_locks()
         match step:
             case Create(desired):
                 desired = replace(desired, custody=self._custody(desired.joins))
@@ -98,6 +99,8 @@ class Backends:
                 self._drivers[machine.driver].mark(machine, self._custody(machine.joins))
             case Sync(machine) if self.nodes:
                 self.nodes.sync(machine, target)
+            case Renew(machine) if self.nodes:
+                self.nodes.tokens.renew(machine.name)
             case Delete(machine, reason):
                 if reason.is_repair:
                     self._confirm_repair(machine, target)
@@ -114,6 +117,11 @@ class Backends:
             driver.close()
         if self.nodes:
             self.nodes.close()
+
+    def _require_locks(self) -> None:
+        """Nodes have no lock of their own, so those of the backends cover them."""
+        for driver in self._drivers.values():
+            driver.require_lock()
 
     def _retried(self, look: Callable[[], Answer]) -> Answer:
         for failures in range(1, MAX_ATTEMPTS):
@@ -160,6 +168,7 @@ class Backends:
             # The values may ask to retain a disk that the old machine was not made to retain.
             self._drivers[machine.driver].delete(machine, target.retained_disks)
         if self.nodes:
+            self._require_locks()
             self.nodes.remove(machine)
 
 

@@ -39,7 +39,14 @@ class Mark:
     machine: Machine
 
 
-Step = Create | Start | Delete | Sync | Mark
+@dataclass(frozen=True)
+class Renew:
+    """Extends the token of a machine that has yet to join."""
+
+    machine: Machine
+
+
+Step = Create | Start | Delete | Sync | Mark | Renew
 
 
 @dataclass(frozen=True)
@@ -107,6 +114,7 @@ def next_steps(target: Target, machines: Sequence[Machine], assessment: Assessme
         *(Mark(machine) for machine in kept if machine.needs_marks),
         *(Start(machine) for machine in kept if machine.state == State.STOPPED),
         *(Sync(machine) for machine in kept if machine.needs_sync),
+        *(Renew(machine) for machine in kept if machine.needs_renewal),
         *map(Create, _creatable(target, assessment, machines)),
     ]
 

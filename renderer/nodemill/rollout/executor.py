@@ -12,7 +12,7 @@ from nodemill.common.errors import BackendError, InputError, TransientError
 from nodemill.common.wording import some
 from nodemill.plan.model import Machines
 from nodemill.rollout.backends import MAX_ATTEMPTS, Backends, backoff_seconds
-from nodemill.rollout.engine import Create, Delete, Mark, Start, Step, Sync, assess, blocking_doubts, next_steps
+from nodemill.rollout.engine import Create, Delete, Mark, Renew, Start, Step, Sync, assess, blocking_doubts, next_steps
 from nodemill.rollout.events import Event, Report
 from nodemill.rollout.model import HeldUpError, Key, Machine, State, Target, grouped
 
@@ -26,6 +26,7 @@ _UNDER_WAY = {
     Delete: "deleting",
     Sync: "updating its Node",
     Mark: "updating its marks",
+    Renew: "renewing its join token",
 }
 
 

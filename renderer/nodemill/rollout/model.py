@@ -113,6 +113,7 @@ class Machine:
     is_booting: bool = False
     node: Manifest | None = field(default=None, compare=False, repr=False)
     needs_sync: bool = False  # its Node lacks labels, or we have cordoned it
+    needs_renewal: bool = False  # it has yet to join, and its token is about to expire
     foreign: str = ""  # how its custody differs from ours, with the way out
     fault: str = ""  # what its health check finds wrong
     is_unhealthy: bool = False  # we have watched that fault for its whole timeout
@@ -238,6 +239,9 @@ class Driver(Protocol):
 
     def lock(self) -> AbstractContextManager[None]:
         """Keeps other processes from changing the owner's machines. It does not outlive this process for long."""
+
+    def require_lock(self) -> None:
+        """Raises if the lock has been lost. A driver asks this itself before each of its own writes."""
 
     def has_stale_lock(self) -> bool:
         """Whether a process that was killed has left something of its lock, which the next one to lock removes."""

@@ -1,5 +1,7 @@
 """How a Node says whose machine it is, and what we have done to it. A stored format."""
 
+from datetime import datetime
+
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import GROUP_LABEL, NAMESPACE_LABEL, RELEASE_LABEL, SLOT_LABEL, annotations_of, labels_of
 from nodemill.rollout.model import Key, Owner
@@ -32,6 +34,11 @@ def key_of(owner: Owner, node: Manifest) -> Key | None:
 
 def is_draining(node: Manifest) -> bool:
     return DRAINING_SINCE in annotations_of(node)
+
+
+def draining_seconds(node: Manifest, now: datetime) -> float:
+    since = annotations_of(node).get(DRAINING_SINCE)
+    return (now - datetime.fromisoformat(since)).total_seconds() if since else 0
 
 
 def synced_labels(node: Manifest) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 from nodemill.common.errors import BackendError
@@ -12,6 +12,7 @@ from nodemill.common.wording import some
 from nodemill.kube import drain, joining
 from nodemill.kube.client import Client
 from nodemill.kube.mirror import Mirror
+from nodemill.kube.tokens import JoinTokens
 from nodemill.objects import kinds
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of, is_deleted, labels_of, release_of
@@ -28,6 +29,7 @@ class Nodes:
     def __init__(self, connect: Callable[[], Client], owner: Owner, joins: bool, blocks_removal: bool) -> None:
         self._connect, self._owner, self._joins, self._blocks_removal = connect, owner, joins, blocks_removal
         self._cluster_id = ""
+        self._asked_to_leave: set[str] = set()  # the UIDs of the Nodes whose pods this process has asked
 
     @cached_property
     def client(self) -> Client:
@@ -36,6 +38,10 @@ class Nodes:
     @cached_property
     def mirror(self) -> Mirror:
         return Mirror(self.client.api(kinds.NODE))
+
+    @cached_property
+    def tokens(self) -> JoinTokens:
+        return JoinTokens(self.client.api(kinds.SECRET, "kube-system"), "/".join(self._owner))
 
     def close(self) -> None:
         if "mirror" in vars(self):
@@ -89,12 +95,16 @@ class Nodes:
         if not desired.joins:
             return desired
         version = desired.spec.get("kubernetesVersion", "")
-        files = joining.join_files(self.client, desired.name, version, desired.join or {})
+        token = self.tokens.issue(desired.name, timedelta(seconds=target.ready_seconds or 0))
+        files = joining.join_files(self.client, desired.name, version, desired.join or {}, token)
         return replace(desired, user_data=with_files(desired.user_data, files))
 
     def sync(self, machine: Machine, target: Target) -> None:
         if (node := machine.node) is None:
             return
+        if machine.joins:
+            self.tokens.revoke(machine.name)  # before the labels, whose absence brings a rerun back here
+        self._asked_to_leave.discard(node["metadata"]["uid"])
         labels = dict.fromkeys(marks.synced_labels(node)) | self._labels(machine, target)
         annotations = {
             marks.SYNCED_LABELS: ",".join(sorted(target.node_labels)) or None,
@@ -108,22 +118,31 @@ class Nodes:
         """Raises HeldUpError while pods are left. The Node keeps the time, so a rerun does not start it anew."""
         if (node := machine.node) is None:
             return
-        now = datetime.now(UTC)
+        now, uid = datetime.now(UTC), node["metadata"]["uid"]
         if not marks.is_draining(node):
             cordon = {} if node["spec"].get("unschedulable") else {marks.CORDONED: "true"}
             annotations = {marks.DRAINING_SINCE: now.isoformat(), **cordon}
             labels = marks.owner_labels(self._owner, machine.key, machine.driver)
             self._patch(node, labels, annotations, {"unschedulable": True})
-        elif 0 < seconds < (now - datetime.fromisoformat(annotations_of(node)[marks.DRAINING_SINCE])).total_seconds():
-            return
         has_kubelet = machine.driver not in ("kwok", NODE_ONLY) and _is_ready(node)
-        if obstacle := drain.evict_all(self.client, machine.name, has_kubelet):
-            raise HeldUpError(obstacle)
+        evictions = drain.evict_all(self.client, machine.name, has_kubelet)
+        is_resumed = uid not in self._asked_to_leave
+        self._asked_to_leave.add(uid)
+        if 0 < seconds < marks.draining_seconds(node, now):
+            if not (is_resumed and evictions.have_begun):
+                return
+            # The time ran out while nobody was asking. These pods have only now been told, and get theirs.
+            self._patch(node, {}, {marks.DRAINING_SINCE: now.isoformat()}, {})
+        if evictions.obstacle:
+            raise HeldUpError(evictions.obstacle)
 
     def remove(self, machine: Machine) -> None:
         """Looks again, as a machine that was starting may have joined since it was seen."""
+        if machine.joins or (self._joins and machine.state == State.INCOMPLETE):
+            self.tokens.revoke(machine.name)
         node = self.mirror.get(machine.name) if machine.expects_node or machine.node else None
         if node and self._may_be_ours(node):
+            self._asked_to_leave.discard(node["metadata"]["uid"])
             self.mirror.api.delete(node)
             self.mirror.forget(node)
 
@@ -132,8 +151,11 @@ class Nodes:
             return machine
         is_up = machine.state in (State.READY, State.STARTING)
         if node is None or not self._may_be_ours(node):
-            joining_detail = "; ".join(filter(None, ["it has not joined", machine.detail]))
-            return replace(machine, state=State.STARTING, detail=joining_detail) if is_up else machine
+            if not is_up:
+                return machine
+            detail = "; ".join(filter(None, ["it has not joined", machine.detail]))
+            is_due = machine.joins and self.tokens.is_due(machine.name)
+            return replace(machine, state=State.STARTING, detail=detail, needs_renewal=is_due)
         state, detail = machine.state, machine.detail
         if is_up and marks.is_draining(node):
             state, detail = State.DRAINING, ""

@@ -8,6 +8,7 @@ from nodemill.common.assets import DEFAULTS, KEYS
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.text import as_text
 from nodemill.common.trees import KeyPath, format_key, lookup, parse_key
+from nodemill.groups.layering import built_in_defaults
 from nodemill.groups.model import Fleet, NodeGroup
 from nodemill.objects.redaction import REDACTED
 from nodemill.values.schema import VALUES_SCHEMA, inherited, known_keys, rules_at, schema_path
@@ -93,8 +94,8 @@ def _explain(fleet: Fleet, group: NodeGroup, path: KeyPath, value: Any) -> Expla
             for source, given in history
             if given is not None
         ]
-    has_our_defaults = not (group.has_vnodes and path[0] == "kubeadmConfigSpec")
-    if has_our_defaults and (default := lookup(DEFAULTS, in_schema)) is not None:
+    defaults = built_in_defaults(group.driver) if is_group_key else DEFAULTS
+    if (default := lookup(defaults, path)) is not None:
         settings.append((False, Setting(default, format_key(in_schema), BUILT_IN)))
 
     winner = None if value is None else next((setting for is_erased, setting in settings if not is_erased), None)

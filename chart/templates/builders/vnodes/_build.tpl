@@ -71,7 +71,9 @@ spec:
   {{- $check := $settings.healthCheck.spec }}
   healthCheck:
     nodeStartupTimeoutSeconds: {{ template "nodemill.seconds" $check.nodeStartupTimeout }}
+    {{- if hasKey $check "maxUnhealthy" }}
     maxUnhealthy: {{ toJson $check.maxUnhealthy }}
+    {{- end }}
     {{- with $check.unhealthyRange }}
     unhealthyRange: {{ toJson . }}
     {{- end }}

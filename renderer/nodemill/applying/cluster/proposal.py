@@ -7,8 +7,9 @@ from nodemill.applying.cluster import preflight
 from nodemill.applying.cluster.fields import REPLICAS, Change, change_of
 from nodemill.applying.cluster.live_objects import LiveObjects, Scope, is_ours, read_live_objects
 from nodemill.applying.cluster.prune import unneeded
+from nodemill.applying.cluster.requests import Request, requests_for
 from nodemill.applying.cluster.writes import crd_changes
-from nodemill.applying.model import REMOVED_GROUP_NOTE, Intent
+from nodemill.applying.model import REMOVED_GROUP_NOTE, RETAINED_DISK, Intent
 from nodemill.common.checksums import canonical_json, fingerprint
 from nodemill.common.trees import format_key, lookup
 from nodemill.groups.model import Fleet
@@ -34,12 +35,18 @@ class Proposal:
     still_needed: tuple[Manifest, ...] = ()  # no longer rendered, and to go once no machine needs them
     roots: tuple[Manifest, ...] = ()  # the rendered MachineDeployments and VNodeGroups
     group_names: frozenset[str] = frozenset()
+    requests: tuple[Request, ...] = ()
+
+    @property
+    def has_writes(self) -> bool:
+        return bool(self.changes or self.doomed or self.requests)
 
     @property
     def fingerprint(self) -> str:
         """Covers which fields and objects would change. The autoscaler may go on scaling meanwhile."""
         writes = [(str(change.reference), change.reference.namespace, change.paths) for change in self.changes]
-        return fingerprint(canonical_json([writes, [live["metadata"]["uid"] for live in self.doomed]]).encode())
+        deletions = [live["metadata"]["uid"] for live in self.doomed], [item.disk_names for item in self.requests]
+        return fingerprint(canonical_json([writes, *deletions]).encode())
 
 
 def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Proposal:
@@ -57,6 +64,8 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
     others += [(live, Action.DELETE) for live in doomed if Reference.of(live) not in in_groups]
     errors, warnings = _objections(client, fleet, seen, rendered)
     warnings += _drift(changes, seen)
+    requests = requests_for(seen, rendered, doomed, intent)
+    disks = [disk for request in requests.to_send for disk in request.disk_names]
     if still_needed:
         names = ", ".join(dict.fromkeys(live["metadata"]["name"] for live in still_needed))
         warnings.append(f"These go only once no machine needs them, at the latest with a later --prune: {names}.")
@@ -65,12 +74,24 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
         objects=(
             *(item for item in plan.objects if item.after and scope.covers(item.after[0]) and not intent.destroy),
             *(ObjectPlan.of(fleet.release.name, Reference.of(item), action) for item, action in others),
+            *(
+                ObjectPlan(fleet.release.name, fleet.release.namespace, RETAINED_DISK, disk, Action.DELETE)
+                for disk in disks
+            ),
         ),
-        warnings=(*plan.warnings, *warnings),
-        errors=(*plan.errors, *errors),
+        warnings=(*plan.warnings, *warnings, *requests.warnings),
+        errors=(*plan.errors, *errors, *requests.errors),
     )
     roots = tuple(item for item in rendered if kind_of(item) in POOL_TYPES)
-    return Proposal(plan, (*new_crds, *changes), tuple(doomed), tuple(still_needed), roots, seen.group_names)
+    return Proposal(
+        plan,
+        (*new_crds, *changes),
+        tuple(doomed),
+        tuple(still_needed),
+        roots,
+        seen.group_names,
+        tuple(requests.to_send),
+    )
 
 
 def _needed_crds(client: Client, rendered: list[Manifest]) -> list[Change]:

@@ -1,10 +1,13 @@
 """One release's objects in a cluster."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from nodemill.applying.cluster.live_objects import Scope, read_live_objects
+from nodemill.applying.cluster.lock import RequireLock, release_lock
 from nodemill.applying.cluster.proposal import Proposal, propose
+from nodemill.applying.cluster.requests import send
 from nodemill.applying.cluster.status import machine_statuses
 from nodemill.applying.cluster.waiting import wait_for
 from nodemill.applying.cluster.writes import Writer, delete_all
@@ -15,6 +18,7 @@ from nodemill.kube.client import Client
 from nodemill.objects import kinds
 from nodemill.objects.kinds import kind_of
 from nodemill.objects.manifest import Manifest
+from nodemill.objects.metadata import GROUP_LABEL, labels_of
 from nodemill.objects.reference import Reference
 from nodemill.plan.inventory import take_inventory
 from nodemill.plan.model import Action, Cause, GroupPlan, Machines, Plan
@@ -22,6 +26,7 @@ from nodemill.plan.pools import POOL_TYPES
 from nodemill.rollout.events import Report
 
 _WAIT_SECONDS = 3600
+_OUTDATED_PLAN = "the objects have changed since the plan was made, so nothing was done; run it again"
 
 
 class ClusterRelease:
@@ -44,7 +49,7 @@ class ClusterRelease:
 
     @property
     def has_work(self) -> bool:
-        return bool(self._shown.changes or self._shown.doomed or (self._intent.wait and self._shown.roots))
+        return self._shown.has_writes or bool(self._intent.wait and self._shown.roots)
 
     @property
     def group_names(self) -> set[str]:
@@ -55,17 +60,13 @@ class ClusterRelease:
 
     def carry_out(self, report: Report) -> Result:
         shown, intent = self._shown, self._intent
-        self.propose()
-        if self._shown.fingerprint != shown.fingerprint:
-            raise BackendError("the objects have changed since the plan was made, so nothing was done; run it again")
-        self._writer().write(report)
-        delete_all(self._client, shown.doomed, report)
+        if shown.has_writes:
+            self._write(shown, report)
         halted = {}
         if intent.wait or intent.destroy:
             going = [live for live in shown.doomed if kind_of(live) in (*POOL_TYPES, kinds.VNODE)]
             halted = wait_for(self._client, shown.roots, going, intent.ready_seconds or _WAIT_SECONDS, report)
-        freed = self._freed(shown.still_needed)
-        delete_all(self._client, freed, report)
+        freed = self._delete_freed(shown.still_needed, report)
         created, deleted = sum(change.live is None for change in shown.changes), len(shown.doomed) + len(freed)
         return Result(f"{created} objects created, {len(shown.changes) - created} updated, {deleted} deleted", halted)
 
@@ -85,12 +86,30 @@ class ClusterRelease:
     def _writer(self) -> Writer:
         return Writer(self._client, self._shown.changes, self._intent.force_conflicts)
 
-    def _freed(self, still_needed: Sequence[Manifest]) -> list[Manifest]:
+    def _lock(self, report: Report) -> AbstractContextManager[RequireLock]:
+        """It is not held while we wait for a rollout, so that mended values can be applied meanwhile."""
+        return release_lock(self._client, self.fleet.release.namespace, self.fleet.release.name, report)
+
+    def _write(self, shown: Proposal, report: Report) -> None:
+        with self._lock(report) as require_lock:
+            self.propose()
+            if self._shown.fingerprint != shown.fingerprint:
+                raise BackendError(_OUTDATED_PLAN)
+            self._writer().write(require_lock, report)
+            for request in shown.requests:
+                require_lock()
+                send(self._client, request)
+            delete_all(self._client, shown.doomed, require_lock, report)
+
+    def _delete_freed(self, still_needed: Sequence[Manifest], report: Report) -> list[Manifest]:
         if not still_needed:
             return []
         announced = set(map(Reference.of, still_needed))
-        doomed = propose(self._client, self._chosen, self._scope, self._intent).doomed
-        return [live for live in doomed if Reference.of(live) in announced]
+        with self._lock(report) as require_lock:
+            doomed = propose(self._client, self._chosen, self._scope, self._intent).doomed
+            freed = [live for live in doomed if Reference.of(live) in announced]
+            delete_all(self._client, freed, require_lock, report)
+        return freed
 
     def _rebuilding(self, name: str) -> Proposal:
         """Whichever controller runs the machine makes another when its object is deleted."""
@@ -114,4 +133,5 @@ class ClusterRelease:
             at_a_time=1,
             causes=(Cause(name, None, "to be rebuilt", replaces=True),),
         )
-        return Proposal(Plan((plan,)), doomed=(live,), group_names=self._shown.group_names)
+        requests = tuple(item for item in self._shown.requests if item.group.name == labels_of(live).get(GROUP_LABEL))
+        return Proposal(Plan((plan,)), doomed=(live,), group_names=self._shown.group_names, requests=requests)

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from nodemill.common.trees import lookup
 from nodemill.kube.client import Client
 from nodemill.objects.manifest import Manifest
+from nodemill.objects.metadata import annotations_of
 from nodemill.objects.reference import Reference
+from nodemill.objects.requests import TAKE_OVER, approved_disks
 from nodemill.rollout.events import Event, Report
 
 _SHORTEST_POLL, _LONGEST_POLL = 0.25, 5.0
@@ -57,6 +59,8 @@ def progress(live: Manifest | None) -> tuple[str, bool]:
         lookup(spec, path) for path in (("strategy", "type"), ("rollout", "strategy", "type"), ("rollout", "type"))
     )
     is_done = wanted == existing == ready and (current == wanted or "OnDelete" in types)
+    if is_done and (approved_disks(live) or TAKE_OVER in annotations_of(live)):
+        return "its controller has yet to do what was asked", False
     return f"{current} of {wanted} machines are up to date, and {ready} of {existing} ready", is_done
 
 
@@ -69,6 +73,8 @@ def _leaving(live: Manifest | None) -> tuple[str, bool]:
 def _why_halted(live: Manifest | None) -> str | None:
     """The message of our controller's Stalled condition. Cluster API never halts: it keeps trying."""
     for condition in lookup(live, ("status", "conditions")) or ():
+        if live and TAKE_OVER in annotations_of(live) and "--take-over" in condition.get("message", ""):
+            continue  # it dates from before our request
         is_current = condition.get("observedGeneration") == lookup(live, ("metadata", "generation"))
         if is_current and (condition["type"], condition["status"]) == ("Stalled", "True"):
             return str(condition.get("message"))

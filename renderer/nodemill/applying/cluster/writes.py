@@ -7,6 +7,7 @@ from http import HTTPStatus
 from itertools import groupby
 
 from nodemill.applying.cluster.fields import REPLICAS, Change, applied_paths, change_of, nested
+from nodemill.applying.cluster.lock import RequireLock
 from nodemill.common.errors import BackendError
 from nodemill.common.parallel import in_parallel
 from nodemill.common.trees import format_key, lookup
@@ -33,11 +34,12 @@ def crd_changes(client: Client, crds: Sequence[Manifest]) -> list[Change]:
         return []  # they are someone else's to install, and a dry run will tell if that has not happened
 
 
-def delete_all(client: Client, doomed: Sequence[Manifest], report: Report) -> None:
+def delete_all(client: Client, doomed: Sequence[Manifest], require_lock: RequireLock, report: Report) -> None:
     """Deletes in the reverse order of an apply, so that no object outlives one that it needs."""
 
     def delete(live: Manifest) -> None:
         api, name = client.api_of(live), live["metadata"]["name"]
+        require_lock()
         if kind_of(live) == kinds.VNODE_GROUP:  # or its machines would stay
             api.patch(name, nested(("spec", "deletionProtection"), False))
         api.delete(live)
@@ -64,7 +66,7 @@ class Writer:
         """Dry-runs all that the server can judge before anything is written."""
         return self._refusals([change for change in self._changes if change.reference.kind not in self._checked_late])
 
-    def write(self, report: Report) -> None:
+    def write(self, require_lock: RequireLock, report: Report) -> None:
         in_order = sorted(self._changes, key=lambda change: change.reference.kind.stage)
         for _, members in groupby(in_order, lambda change: change.reference.kind.stage):
             changes = list(members)
@@ -74,7 +76,7 @@ class Writer:
             # The controller makes the VNodes that a group lists, if they are not there first.
             for is_group in (False, True):
                 batch = [change for change in changes if (change.reference.kind == kinds.VNODE_GROUP) == is_group]
-                in_parallel(partial(self._write, report=report), batch)
+                in_parallel(partial(self._write, require_lock=require_lock, report=report), batch)
 
     def _refusals(self, changes: list[Change]) -> list[str]:
         def refusal(change: Change) -> str | None:
@@ -86,8 +88,9 @@ class Writer:
 
         return list(dict.fromkeys(filter(None, in_parallel(refusal, changes))))
 
-    def _write(self, change: Change, report: Report) -> None:
+    def _write(self, change: Change, require_lock: RequireLock, report: Report) -> None:
         api, name = self._api(change), change.reference.name
+        require_lock()
         if lookup(change.rendered, REPLICAS) is None and REPLICAS in applied_paths(change.live):
             _hand_over_replicas(api, change)
         self._apply(change, dry_run=False)

@@ -8,7 +8,14 @@ from dataclasses import dataclass, field, replace
 from nodemill.applying.machines.forecast import LEFT_BY_INTERRUPTION, forecast
 from nodemill.applying.machines.status import machine_statuses
 from nodemill.applying.machines.targets import target_of
-from nodemill.applying.model import REMOVED_GROUP_NOTE, Intent, MachineStatus, Result
+from nodemill.applying.model import (
+    REMOVED_GROUP_NOTE,
+    RETAINED_DISK,
+    Intent,
+    MachineStatus,
+    Result,
+    retained_disks_note,
+)
 from nodemill.common.checksums import fingerprint
 from nodemill.common.durations import seconds
 from nodemill.common.errors import BackendError, InputError, Problem
@@ -58,7 +65,7 @@ class DirectRelease:
         warnings += [] if foreign else _doubts(targets, by_group)
         warnings += self._backends.warnings(targets)
         if disks and not doomed:
-            warnings.append(f"The retained disks {', '.join(map(str, disks))} stay; --delete-retained removes them.")
+            warnings.append(retained_disks_note(disks))
         if clears_a_lock := not (targets or doomed) and self._backends.has_stale_lock():
             warnings.append("An interrupted run has left its lock, which apply removes.")
         digest = _fingerprint(targets, by_group, doomed)
@@ -66,7 +73,7 @@ class DirectRelease:
         return Plan(
             groups=tuple(plans),
             objects=tuple(
-                ObjectPlan(self._owner.release, self._owner.namespace, "retained disk", str(disk), Action.DELETE)
+                ObjectPlan(self._owner.release, self._owner.namespace, RETAINED_DISK, str(disk), Action.DELETE)
                 for disk in doomed
             ),
             warnings=tuple(warnings),

@@ -16,6 +16,7 @@ def resolve(draft: Draft) -> NodeGroup:
     version = lifecycle.version(draft)
     size = lifecycle.size(draft)
     lifecycle.check_budgets(draft)
+    lifecycle.check_drain_limit(draft)
     spec = machine_spec(draft, version)
     versions.check_machine(draft, spec)
     labels = node_labels(draft)

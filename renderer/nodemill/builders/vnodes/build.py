@@ -52,7 +52,7 @@ def rollout_budget(group: NodeGroup) -> Map:
 
 def _health_check(given: Map) -> Map:
     check = {
-        "maxUnhealthy": given["maxUnhealthy"],
+        "maxUnhealthy": given.get("maxUnhealthy"),
         "unhealthyRange": given.get("unhealthyRange"),
         "nodeStartupTimeoutSeconds": seconds(given["nodeStartupTimeout"]),
         "unhealthyConditions": conditions_in_seconds(given["unhealthyConditions"]),

@@ -40,6 +40,7 @@ def resolve(draft: Draft) -> NodeGroup:
     version = lifecycle.version(draft, is_needed=joins or names_version)
     size = lifecycle.size(draft)
     lifecycle.check_budgets(draft)
+    lifecycle.check_drain_limit(draft)
     labels = node_labels(draft)
     inputs = _cloud_init_inputs(draft, labels, joins)
     bootstrap = names.template(draft.release, draft.name, inputs, covered=inputs)

@@ -22,6 +22,7 @@ from nodemill.objects.metadata import (
     labels_of,
     release_of,
 )
+from nodemill.objects.requests import approved_disks
 from nodemill.objects.vnodes import Member, members_of, slot_spec
 from nodemill.rollout.model import Machine, Target
 
@@ -58,7 +59,7 @@ class Group(Unit):
             self._require_in_sight((item for item in self.vnodes if item["metadata"]["name"] not in members), is_in_use)
             self._provide_vnodes(members)
             self._require_addresses(members, held)
-        elif not machines and not any(map(is_held, self.vnodes)):
+        elif not machines and not any(map(is_held, self.vnodes)) and not approved_disks(self.root):
             store.let_go(self.root)
         elif reason := why_unreachable(self.root["spec"]["template"], self._context.drivers):
             raise RefusedError(reason)
