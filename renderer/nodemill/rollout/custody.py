@@ -24,7 +24,7 @@ def compared_with(machines: Sequence[Machine], ours: Custody) -> list[Machine]:
         says_nothing = machine.state == State.INCOMPLETE and not any(machine.custody)
         if says_nothing or machine.custody == (ours if machine.joins else Custody(ours.manager)):
             return machine
-        return replace(machine, needs_marks=True, foreign=_mismatch(machine, ours, is_vouched_for))
+        return replace(machine, needs_marks=machine.is_markable, foreign=_mismatch(machine, ours, is_vouched_for))
 
     return list(map(compared, machines))
 

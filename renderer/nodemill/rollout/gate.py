@@ -105,7 +105,7 @@ def _judge_machine(machine: Machine, group: Group) -> Reason | Doubt:
         return Doubt(f"{name} is left alone while it is {machine.busy}; let that end, or run nodemill replace")
     if (lost := desired and desired.retained_disks.intersection(machine.missing_disks)) and not is_asked_for:
         fix = "restore it, or run nodemill replace to go on with an empty one"
-        return Doubt(f"{name} is not replaced, because its retained disk {min(lost)} cannot be found; {fix}")
+        return Doubt(f"{name} is not replaced, because its retained disk {min(lost)} cannot be found or used; {fix}")
 
     if text := _why_the_values_want_it_gone(machine, group):
         if target.approved is None or machine.key in target.approved:

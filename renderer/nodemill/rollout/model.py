@@ -109,6 +109,7 @@ class Machine:
     doubt: str = ""  # why it is not safe to delete or start, with the way out
     missing_disks: tuple[str, ...] = ()  # retained disks that it was made with, and that cannot be found
     needs_marks: bool = False  # its marks, or those of its disks, are incomplete
+    is_markable: bool = True  # false while the backend takes no new marks, which then wait
     # Drivers leave the rest unset.
     is_booting: bool = False
     node: Manifest | None = field(default=None, compare=False, repr=False)

@@ -80,6 +80,7 @@ class DirectRelease:
             errors=(
                 *(f"{machine.name} {machine.foreign}." for machine in foreign[:1]),
                 *(() if foreign else objections(targets, seen.machines, self._backends)),
+                *(f"{disk} cannot be deleted, because {disk.doubt}." for disk in doomed if disk.doubt),
             ),
         )
 
@@ -199,13 +200,17 @@ class DirectRelease:
     def _unwanted_disks(
         self, seen: Observation, targets: list[Target], by_group: dict[str, list[Machine]]
     ) -> list[RetainedDisk]:
-        """The retained disks that the gate will pass once the rollout is over."""
+        """The retained disks that the gate will pass once the rollout is over, and any doubt of their own has ended."""
         staying = defaultdict(list, by_group)
         for target in targets:
             assessment = assess(target, by_group[target.name])
             staying[target.name] = [*assessment.kept.values(), *assessment.spared]
         chosen = (disk for disk in seen.disks if self._is_chosen(disk.group))
-        return [disk for disk in chosen if isinstance(judge(disk, self._group_of(disk, staying[disk.group])), Reason)]
+        return [
+            disk
+            for disk in chosen
+            if isinstance(judge(replace(disk, doubt=""), self._group_of(disk, staying[disk.group])), Reason)
+        ]
 
 
 def _approved(target: Target, machines: list[Machine]) -> Target:
