@@ -89,7 +89,15 @@ def assess(target: Target, machines: Sequence[Machine]) -> Assessment:
         fits = wanted.get(slot) == machine.key or (target.on_delete and slot in wanted)
         is_sound = machine.state not in (*_REMAINS, State.FAILED) and not machine.is_unhealthy
         is_safe = not machine.doubt or _is_ready(machine)  # starting the wrong one of two copies would corrupt a disk
-        if fits and is_sound and is_safe and slot not in found.kept and machine.id not in target.rebuild:
+        is_held = bool(machine.busy) and machine.state == State.STOPPED  # whoever paused it is the one to resume it
+        if (
+            fits
+            and is_sound
+            and is_safe
+            and not is_held
+            and slot not in found.kept
+            and machine.id not in target.rebuild
+        ):
             found.kept[slot] = machine
         elif isinstance(verdict := judge(machine, group), Doubt):
             found.spared.append(machine)
