@@ -17,13 +17,16 @@ def controller_of(namespace_uid: str) -> str:
 
 def compared_with(machines: Sequence[Machine], ours: Custody) -> list[Machine]:
     """The machines, with `foreign` and `needs_marks` set. Those with a Node have it already."""
-    # Machines from before these marks do not say which cluster they joined, but any one Node shows that it is this one.
-    is_vouched_for = any(machine.node or "" != machine.custody.cluster == ours.cluster for machine in machines)
+    # Machines from before these marks do not say which cluster they joined, but the Node of any one of them does.
+    # A newer machine speaks only for its own group, as an empty group may have been filled from the wrong cluster.
+    is_our_cluster = any(machine.node and not machine.custody.cluster for machine in machines)
+    our_groups = {machine.key.group for machine in machines if "" != machine.custody.cluster == ours.cluster}
 
     def compared(machine: Machine) -> Machine:
         says_nothing = machine.state == State.INCOMPLETE and not any(machine.custody)
         if says_nothing or machine.custody == (ours if machine.joins else Custody(ours.manager)):
             return machine
+        is_vouched_for = is_our_cluster or machine.key.group in our_groups
         return replace(machine, needs_marks=machine.is_markable, foreign=_mismatch(machine, ours, is_vouched_for))
 
     return list(map(compared, machines))
@@ -38,5 +41,5 @@ def _mismatch(machine: Machine, ours: Custody, is_vouched_for: bool) -> str:
     if machine.joins and cluster and cluster != ours.cluster:
         return f"has joined another cluster; check the kubeconfig and its context, and {_WAY_OUT}"
     if machine.joins and not cluster and not is_vouched_for:
-        return f"is no Node of this cluster, nor is any other of its release; check the kubeconfig, and {_WAY_OUT}"
+        return f"is no Node of this cluster, nor is any other of its group; check the kubeconfig, and {_WAY_OUT}"
     return ""
