@@ -45,7 +45,7 @@ def bad_day(seed, tally):
     groups = {name: {**group, "image": group["image"].replace("broken", "third")} for name, group in groups.items()}
     world.killed_at = world.now() + 3000
     # An intruder may fill a group that has no machine. Those are then its own, and a person has to decide.
-    ours.run(world, groups, tally, take_over=bool(by_intruders["created"]))
+    ours.run(world, groups, tally, take_over=bool(by_intruders["created"]), delete_retained=dice.random() < 0.5)
     running = [(server.machine.name, server.phase, server.sick_since) for server in world.servers.values()]
     assert sorted(running) == [(name, "up", None) for name in sorted(wanted_names(groups))]
     assert world.nodes.keys() == wanted_names(groups)

@@ -22,6 +22,10 @@ class KilledError(Exception):
     pass
 
 
+def never_started(machine):
+    return replace(machine, state=State.FAILED, has_run=False)
+
+
 class FaultyDriver(MemoryDriver):
     """Checks the budget at every change, and fails before a call takes effect, halfway, or after."""
 
@@ -45,7 +49,7 @@ class FaultyDriver(MemoryDriver):
         self.machines[new.id] = replace(new, state=State.INCOMPLETE)
         self.fault()
         is_bad = desired.checksum == self.bad_checksum
-        self.machines[new.id] = replace(new, state=self.dice.choice([State.FAILED, State.STARTING])) if is_bad else new
+        self.machines[new.id] = self.dice.choice([never_started(new), new]) if is_bad else new
         self.ready_at[new.id] = float("inf") if is_bad else self.time.now() + self.dice.uniform(0, 8)
         self.fault()
 
@@ -82,7 +86,9 @@ def test_a_thousand_rollouts_with_random_faults_keep_the_budget(batch):
         driver.roll_out(random_target(dice, "first"))
         for machine in driver.machines.values():
             if dice.random() < 0.15:
-                driver.machines[machine.id] = replace(machine, state=dice.choice([State.STOPPED, State.FAILED]))
+                driver.machines[machine.id] = dice.choice(
+                    [replace(machine, state=State.STOPPED), never_started(machine)]
+                )
 
         driver.fault_rate = dice.choice([0, 0.05, 0.2])
         for name in dice.choices(["first", "second", "bad"], k=3):

@@ -162,14 +162,17 @@ class Backends:
                 raise BackendError(f"it is unhealthy, but could not be replaced: {problems[0]}")
 
     def _delete(self, machine: Machine, target: Target) -> None:
-        if self.nodes:
-            self.nodes.drain(machine, target.drain_seconds)
+        # The remains of a copy share their name with the machine that stays, and the Node is that one's.
+        namesakes = (other for other in self._last_seen.machines if other.name == machine.name)
+        nodes = None if any(other.is_whole and other.id != machine.id for other in namesakes) else self.nodes
+        if nodes:
+            nodes.drain(machine, target.drain_seconds)
         if machine.driver != NODE_ONLY:
             # The values may ask to retain a disk that the old machine was not made to retain.
             self._drivers[machine.driver].delete(machine, target.retained_disks)
-        if self.nodes:
+        if nodes:
             self._require_locks()
-            self.nodes.remove(machine)
+            nodes.remove(machine)
 
 
 def _probed(machine: Machine, port: int | None) -> Machine:

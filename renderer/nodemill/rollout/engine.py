@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from nodemill.rollout.gate import Doubt, Group, Reason, judge
-from nodemill.rollout.model import Desired, Machine, State, Target
-
-_REMAINS = (State.INCOMPLETE, State.DELETING)
+from nodemill.rollout.model import REMAINS, Desired, Machine, State, Target
 
 
 @dataclass(frozen=True)
@@ -87,22 +85,12 @@ def assess(target: Target, machines: Sequence[Machine]) -> Assessment:
     for machine in sorted(machines, key=lambda item: (item.key != wanted.get(item.key.slot), not _is_ready(item))):
         slot = machine.key.slot
         fits = wanted.get(slot) == machine.key or (target.on_delete and slot in wanted)
-        is_sound = machine.state not in (*_REMAINS, State.FAILED) and not machine.is_unhealthy
-        is_safe = not machine.doubt or _is_ready(machine)  # starting the wrong one of two copies would corrupt a disk
-        is_held = bool(machine.busy) and machine.state == State.STOPPED  # whoever paused it is the one to resume it
-        if (
-            fits
-            and is_sound
-            and is_safe
-            and not is_held
-            and slot not in found.kept
-            and machine.id not in target.rebuild
-        ):
+        if fits and slot not in found.kept and machine.id not in target.rebuild and _can_serve(machine, group):
             found.kept[slot] = machine
         elif isinstance(verdict := judge(machine, group), Doubt):
             found.spared.append(machine)
             found.doubts.append(verdict.text)
-        elif machine.state in _REMAINS or not machine.has_run or (verdict.is_repair and not _is_ready(machine)):
+        elif _does_no_work(machine, verdict):
             found.broken.append(Delete(machine, verdict))
         else:
             found.outdated.append(Delete(machine, verdict))
@@ -131,6 +119,22 @@ def blocking_doubts(target: Target, machines: Sequence[Machine], assessment: Ass
     """The doubts, once all that can be done without a person has been done."""
     is_blocked = assessment.doubts and not (assessment.is_waiting or next_steps(target, machines, assessment))
     return list(dict.fromkeys(assessment.doubts)) if is_blocked else []
+
+
+def _can_serve(machine: Machine, group: Group) -> bool:
+    """Whether we may count on it, and start it if it is stopped."""
+    if machine.state in (*REMAINS, State.FAILED) or machine.is_unhealthy or group.has_twin(machine):
+        return False
+    if machine.busy and machine.state == State.STOPPED:
+        return False  # whoever paused it is the one to resume it
+    return not machine.doubt or _is_ready(machine)  # starting the wrong one of two copies would corrupt a disk
+
+
+def _does_no_work(machine: Machine, reason: Reason) -> bool:
+    """A Node that is merely not Ready may be cut off from us and still serve, so it counts for the budget."""
+    has_failed_to_join = machine.is_unhealthy and machine.node is None
+    is_dead = reason.is_repair and not _is_ready(machine)
+    return not machine.is_whole or has_failed_to_join or is_dead
 
 
 def _retirable(target: Target, assessment: Assessment) -> list[Delete]:

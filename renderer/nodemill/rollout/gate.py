@@ -13,10 +13,9 @@ from functools import cached_property
 from nodemill.common.wording import counted
 from nodemill.objects.vnodes import HealthCheck
 from nodemill.plan.model import CHANGED, REMOVED, SCALED_AWAY
-from nodemill.rollout.model import Machine, RetainedDisk, State, Target
+from nodemill.rollout.model import REMAINS, Machine, RetainedDisk, State, Target
 
 _DEFAULT_UNHEALTHY_PERCENT = 40
-_REMAINS = (State.INCOMPLETE, State.DELETING)
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,10 @@ class Group:
 
     @cached_property
     def launched(self) -> Counter[object]:
-        return Counter(machine.key for machine in self.machines if machine.has_run and machine.state not in _REMAINS)
+        return Counter(machine.key for machine in self.machines if machine.is_whole)
+
+    def has_twin(self, machine: Machine) -> bool:
+        return machine.is_whole and self.launched[machine.key] > 1
 
     @cached_property
     def next_repair(self) -> Machine | str:
@@ -58,7 +60,7 @@ class Group:
             return (
                 f"{faulty} of {counted(len(self.machines), 'machine')} are unhealthy, which points to a fault elsewhere"
             )
-        whole = [machine for machine in self.machines if machine.state not in _REMAINS]
+        whole = [machine for machine in self.machines if machine.state not in REMAINS]
         if len(whole) < len(self.machines) or self.wanted.keys() - {machine.key.slot for machine in whole}:
             return "another machine of its group is being replaced"
         # The newest machine is the last replacement. One that is being created has no time yet.
@@ -99,7 +101,7 @@ def _judge_machine(machine: Machine, group: Group) -> Reason | Doubt:
     if not machine.has_run:
         return Reason("it never started, so it holds no data")
     is_asked_for = machine.id in target.rebuild
-    if group.launched[machine.key] > 1 and not (is_asked_for or desired is None):
+    if group.has_twin(machine):
         return Doubt(f"two machines claim slot {machine.key.slot} as {name}; delete the wrong one on the backend")
     if machine.busy and not (is_asked_for or target.is_removal):
         return Doubt(f"{name} is left alone while it is {machine.busy}; let that end, or run nodemill replace")
@@ -125,7 +127,7 @@ def _judge_machine(machine: Machine, group: Group) -> Reason | Doubt:
 
 def _why_the_values_want_it_gone(machine: Machine, group: Group) -> str | None:
     target, desired = group.target, group.wanted.get(machine.key.slot)
-    if machine.state in _REMAINS:
+    if machine.state in REMAINS:
         return "its machine is gone or going, and these remains are not retained"
     if machine.id in target.rebuild:
         return "its replacement was asked for"

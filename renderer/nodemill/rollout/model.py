@@ -87,6 +87,9 @@ class State(StrEnum):
     DELETING = "deleting"
 
 
+REMAINS = (State.INCOMPLETE, State.DELETING)
+
+
 @dataclass(frozen=True)
 class Machine:
     """A machine that is ours, as a driver has just seen it."""
@@ -126,6 +129,11 @@ class Machine:
     @property
     def expects_node(self) -> bool:
         return self.driver == "kwok" or self.joins
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it has run, and is more than remains."""
+        return self.has_run and self.state not in REMAINS
 
     def __str__(self) -> str:
         return self.name

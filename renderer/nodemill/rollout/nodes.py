@@ -52,10 +52,11 @@ class Nodes:
         if not (self._joins or any(machine.expects_node for machine in machines)):
             return list(machines)
         nodes, by_name = self.mirror.snapshot(), {target.name: target for target in targets}
-        with_nodes = [
-            self._with_node(item, nodes.pop(item.name, None), by_name.get(item.key.group)) for item in machines
+        names = {machine.name for machine in machines}
+        return [
+            *(self._with_node(item, nodes.get(item.name), by_name.get(item.key.group)) for item in machines),
+            *self._orphans({name: node for name, node in nodes.items() if name not in names}),
         ]
-        return [*with_nodes, *self._orphans(nodes)]
 
     def cluster_id(self) -> str:
         self._cluster_id = self._cluster_id or joining.cluster_id(self.client)
@@ -116,7 +117,7 @@ class Nodes:
 
     def drain(self, machine: Machine, seconds: float) -> None:
         """Raises HeldUpError while pods are left. The Node keeps the time, so a rerun does not start it anew."""
-        if (node := machine.node) is None:
+        if (node := self._node_now(machine)) is None:
             return
         now, uid = datetime.now(UTC), node["metadata"]["uid"]
         if not marks.is_draining(node):
@@ -137,14 +138,17 @@ class Nodes:
             raise HeldUpError(evictions.obstacle)
 
     def remove(self, machine: Machine) -> None:
-        """Looks again, as a machine that was starting may have joined since it was seen."""
         if machine.joins or (self._joins and machine.state == State.INCOMPLETE):
             self.tokens.revoke(machine.name)
-        node = self.mirror.get(machine.name) if machine.expects_node or machine.node else None
-        if node and self._may_be_ours(node):
+        if node := self._node_now(machine):
             self._asked_to_leave.discard(node["metadata"]["uid"])
             self.mirror.api.delete(node)
             self.mirror.forget(node)
+
+    def _node_now(self, machine: Machine) -> Manifest | None:
+        """A machine that was starting may have joined since it was seen."""
+        node = self.mirror.get(machine.name) if machine.expects_node or machine.node else None
+        return node if node and self._may_be_ours(node) else None
 
     def _with_node(self, machine: Machine, node: Manifest | None, target: Target | None) -> Machine:
         if not machine.expects_node:

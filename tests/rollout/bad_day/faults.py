@@ -55,7 +55,13 @@ def kubelet_hangs(world, server):
 def copied_with_its_marks(world, server):
     serial = world.new_id()
     world.servers[serial] = replace(server, machine=replace(server.machine, id=serial, created=serial), is_copy=True)
-    return lambda: world.servers.pop(serial, None)
+
+    def remove():
+        if copy := world.servers.get(serial):
+            copy.phase = "deleting"
+            world.agenda.append((world.now() + 10, lambda: world.servers.pop(serial, None)))
+
+    return remove
 
 
 def deleted_by_hand(world, server):

@@ -31,7 +31,9 @@ class Witness:
 
     def deletes_disk(self, disk):
         assert disk.slot >= self._groups.get(disk.group, {}).get("machineCount", 0), f"{disk} is still wanted"
-        assert all(server.machine.key.slot != disk.slot for server in self._world.group(disk.group)), f"{disk} is in use"
+        assert all(server.machine.key.slot != disk.slot for server in self._world.group(disk.group)), (
+            f"{disk} is in use"
+        )
         assert self.plan is None or str(disk) in self.plan, f"the plan did not name {disk}"
         self._tally["disk"] += 1
 
@@ -54,8 +56,7 @@ class Witness:
 
     def _do_the_values_say_so(self, server):
         machine, group = server.machine, self._groups.get(server.machine.key.group)
-        has_a_slot = group and machine.key.slot < group["machineCount"]
-        if (server.phase == "rescued" and group) or (has_a_slot and self._has_a_twin(server)):
+        if (server.phase == "rescued" and group) or self._has_a_twin(server):
             return False
         is_named = self.plan is None or machine.name in self.plan or machine.id in self._created | self._condemned
         return is_named and (machine.name not in self.wanted_names or server.phase == "parts")

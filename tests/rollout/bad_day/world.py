@@ -4,9 +4,10 @@ import contextlib
 import itertools
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
 from nodemill.common.errors import BackendError, TransientError
+from nodemill.kube import drain
 from nodemill.objects.vnodes import data_disks
 from nodemill.rollout.model import Custody, Machine, Observation, Owner, RetainedDisk, State
 from nodemill.rollout.nodes import Nodes
@@ -189,25 +190,38 @@ class WorldNodes(Nodes):
     tokens = Mock(is_due=lambda name: False, revoke=lambda name: None)
 
     def __init__(self, world, cluster):
-        super().__init__(None, Owner("default", "prod"), joins=True, blocks_removal=False)
+        super().__init__(Mock, Owner("default", "prod"), joins=True, blocks_removal=False)
         self._cluster_id, nodes = cluster, world.nodes if cluster == HOME else {}
 
-        def patch(name, changes):
+        def change(name, changes):
             if node := nodes.get(name):
-                labels = node["metadata"].get("labels", {}) | changes["metadata"]["labels"]
-                nodes[name] = {**node, "metadata": {**node["metadata"], "labels": labels}}
+                metadata = {
+                    part: {key: value for key, value in (node["metadata"].get(part, {}) | given).items() if value}
+                    for part, given in changes["metadata"].items()
+                }
+                nodes[name] = {**node, "metadata": node["metadata"] | metadata}
+
+        def delete(node):
+            name = node["metadata"]["name"]
+            running = (server for server in world.servers.values() if server.phase == "up" and not server.is_copy)
+            assert all(server.machine.name != name for server in running), f"the Node {name} is in use"
+            del nodes[name]
 
         api = SimpleNamespace(
             all=lambda fields: [node for name, node in nodes.items() if fields == f"metadata.name={name}"],
-            patch=patch,
-            delete=lambda node: nodes.pop(node["metadata"]["name"]),
+            patch=change,
+            delete=delete,
         )
         self.mirror = SimpleNamespace(api=api, snapshot=nodes.copy, get=nodes.get, record=id, forget=id)
 
     def objections(self, *_):
         return []
 
-    problems = drain = objections
+    problems = objections
+
+    def drain(self, machine, seconds):
+        with patch.object(drain, "evict_all", lambda *_: drain.Evictions(None, False)):
+            super().drain(machine, seconds)
 
     def admitted(self, desired, target):
         return desired

@@ -8,10 +8,8 @@ from nodemill.common.wording import some
 from nodemill.plan.model import Action, Cause, Deletion, GroupPlan, Machines
 from nodemill.rollout.demand import predecessors_by_slot
 from nodemill.rollout.engine import Assessment, assess
-from nodemill.rollout.model import Desired, Machine, Owner, State, Target
+from nodemill.rollout.model import REMAINS, Desired, Machine, Owner, State, Target
 from nodemill.trace.causes import Origin, cause
-
-LEFT_BY_INTERRUPTION = (State.INCOMPLETE, State.DELETING)
 
 
 def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: Origin | None) -> GroupPlan:
@@ -121,5 +119,5 @@ def _notes(assessment: Assessment) -> Iterator[str]:
         yield "Updates the marks that say who runs its machines. None is restarted."
     for machine in (machine for machine in assessment.kept.values() if machine.fault):
         yield f"Watches {machine.name}, and may replace it as unhealthy: {machine.fault}."
-    if any(step.machine.state in LEFT_BY_INTERRUPTION for step in assessment.broken):
+    if any(step.machine.state in REMAINS for step in assessment.broken):
         yield "Removes what an interrupted run has left."

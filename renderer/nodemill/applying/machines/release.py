@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-from nodemill.applying.machines.forecast import LEFT_BY_INTERRUPTION, forecast
+from nodemill.applying.machines.forecast import forecast
 from nodemill.applying.machines.status import machine_statuses
 from nodemill.applying.machines.targets import target_of
 from nodemill.applying.model import (
@@ -27,7 +27,7 @@ from nodemill.rollout.engine import assess
 from nodemill.rollout.events import Event, Report
 from nodemill.rollout.executor import STEPS_AT_ONCE, done, roll_out
 from nodemill.rollout.gate import Doubt, Group, Reason, judge
-from nodemill.rollout.model import Machine, Observation, Owner, RetainedDisk, State, Target, grouped
+from nodemill.rollout.model import REMAINS, Machine, Observation, Owner, RetainedDisk, State, Target, grouped
 from nodemill.trace.causes import Origin
 
 
@@ -229,5 +229,5 @@ def _fingerprint(targets: list[Target], by_group: dict[str, list[Machine]], disk
     for target in targets:
         assessment = assess(target, by_group[target.name])
         changes += [desired.name for desired in assessment.missing]
-        changes += [step.machine.id for step in assessment.deletions if step.machine.state not in LEFT_BY_INTERRUPTION]
+        changes += [step.machine.id for step in assessment.deletions if step.machine.state not in REMAINS]
     return fingerprint("\n".join(sorted(changes)).encode())
