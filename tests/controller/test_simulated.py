@@ -19,14 +19,6 @@ pytestmark = [pytest.mark.server, pytest.mark.xdist_group("controller")]
 STATIC = {**KWOK, "staticIPs": ["10.0.0.1-10.0.0.9"]}
 
 
-def running(release, groups, **top_level):
-    release.write(groups, **top_level)
-    release.helm()
-    release.start_controller()
-    for group in groups:
-        release.wait_for(group)
-
-
 def within_budget(release, fewest, most):
     def check():
         nodes = release.nodes().values()
@@ -48,7 +40,7 @@ def test_a_groups_life_under_helm(controlled):
         "nodeLabels": {"team": "data", "node-role.kubernetes.io/gpu": ""},
         "nodeTaints": [{"key": "gpu", "effect": "NoSchedule"}],
     }
-    running(controlled, {"web": group})
+    controlled.run_groups({"web": group})
     controlled.kubectl("wait", "vnodegroups,vnodes", "--all", "--for=condition=Ready", "--timeout=30s")
     vnode = controlled.all("VNode")[0]
     node = controlled.nodes()[vnode["metadata"]["name"]]
@@ -109,7 +101,7 @@ def test_a_groups_life_under_helm(controlled):
     "order", ["VNodeGroup VNode StaticIPAllocation ConfigMap", "ConfigMap VNode VNodeGroup StaticIPAllocation"]
 )
 def test_the_order_of_arrival_does_not_matter(controlled, order):
-    running(controlled, {"web": {**STATIC, "machineCount": 2}})
+    controlled.run_groups({"web": {**STATIC, "machineCount": 2}})
     old = controlled.uids()
     controlled.write({"web": {**STATIC, "rebuild": "1"}})
     rendered = api.render(api.load_values("values.yaml"), controlled.name, controlled.namespace)
@@ -126,7 +118,7 @@ def test_the_order_of_arrival_does_not_matter(controlled, order):
 
 
 def test_a_budget_holds_up_a_drain_and_a_rollback_takes_the_cordon_back(controlled):
-    running(controlled, {"web": {**KWOK, "machineCount": 1}})
+    controlled.run_groups({"web": {**KWOK, "machineCount": 1}})
     old = controlled.uids()
     controlled.run_pod("database", *old)
     controlled.write({"web": {**KWOK, "machineCount": 1, "rebuild": "1"}})
@@ -147,7 +139,7 @@ def test_a_budget_holds_up_a_drain_and_a_rollback_takes_the_cordon_back(controll
 
 
 def test_a_workload_blocks_a_removal(controlled):
-    running(controlled, {"web": KWOK, "kept": KWOK}, drivers={"kwok": {}})
+    controlled.run_groups({"web": KWOK, "kept": KWOK}, drivers={"kwok": {}})
     old = controlled.uids()
     controlled.run_pod("database", max(old))
     controlled.kubectl("delete", "pdb", "database")
@@ -170,7 +162,7 @@ def test_a_workload_blocks_a_removal(controlled):
 
 
 def test_deleting_a_protected_groups_objects_spares_workloads(controlled):
-    running(controlled, {"web": {**KWOK, "deletionProtection": False}})
+    controlled.run_groups({"web": {**KWOK, "deletionProtection": False}})
     old, group = controlled.uids(), f"{controlled.name}-web"
     controlled.run_pod("database", max(old))
     controlled.kubectl("delete", "vnodegroup", group, "--wait=false")
@@ -184,7 +176,7 @@ def test_deleting_a_protected_groups_objects_spares_workloads(controlled):
 
 
 def test_no_successor_comes_while_a_machine_is_out_of_sight(controlled):
-    running(controlled, {"web": KWOK})
+    controlled.run_groups({"web": KWOK})
     old = controlled.uids()
     stray = controlled.get("vnodes")[min(old)]
     metadata = {key: stray["metadata"][key] for key in ("labels", "finalizers")} | {"name": f"{controlled.name}-far"}
@@ -207,7 +199,7 @@ def test_no_successor_comes_while_a_machine_is_out_of_sight(controlled):
 def test_an_unhealthy_or_deleted_machine_is_made_again(controlled):
     check = {"maxUnhealthy": 1, "unhealthyConditions": [{"type": "Burning", "status": "True", "timeout": "1s"}]}
     surging = {"rollingUpdate": {"maxUnavailable": 0, "maxSurge": 1}}
-    running(controlled, {"web": {**KWOK, "healthCheck": {"spec": check}, "rolloutStrategy": surging}})
+    controlled.run_groups({"web": {**KWOK, "healthCheck": {"spec": check}, "rolloutStrategy": surging}})
     old = controlled.uids()
     first, second, third = sorted(old)
 
@@ -269,7 +261,7 @@ def test_of_two_hand_written_vnodes_with_one_address_one_runs(controlled):
 
 def test_killing_the_leader_and_the_api_server_loses_and_duplicates_nothing(controlled):
     paced = {**STATIC, "machineCount": 6, "rolloutStrategy": {"pauseBetweenBatches": "1s"}}
-    running(controlled, {"web": paced})
+    controlled.run_groups({"web": paced})
     old, leader = controlled.uids(), controlled.processes[0]
     controlled.start_controller(f"--port={free_ports(1)[0]}")
     controlled.write({"web": {**paced, "rebuild": "1"}})

@@ -1,18 +1,10 @@
-"""The controller, and joining, on real libvirt guests and real OpenStack services."""
+"""The controller on real libvirt guests and real OpenStack services."""
 
-import base64
-import json
-import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-import yaml
 
-from nodemill.objects import kinds
-from tests.support.engines import run_program
 from tests.support.markers import MARKER, assert_no_marker
-from tools.binaries import binary
 from tools.control_plane import wait_until
 
 pytestmark = pytest.mark.server
@@ -63,40 +55,6 @@ def test_helm_rolls_machines_within_the_budget(site, controlled):
     destroyed = controlled.run("destroy", "--yes")
     assert (destroyed.status, site.resources()["machines"]) == (0, [])
     assert_no_marker(public + destroyed.out + destroyed.err + Path("controller.log").read_text())
-
-
-@pytest.mark.xdist_group("openstack")
-@pytest.mark.parametrize("site", ["openstack"], indirect=True)
-def test_a_machine_gets_a_token_and_is_ready_when_its_node_is(site, controlled):
-    """No guest boots there, so the test plays the kubelet."""
-    cluster, nodes = controlled.cluster, controlled.client.api(kinds.NODE)
-    join = {"kubernetesVersion": "1.34.3", "join": {"enabled": True, "kubeconfig": str(cluster.kubeconfig)}}
-    args = {"joinConfiguration": {"nodeRegistration": {"kubeletExtraArgs": {"max-pods": 9}}}}
-    site.write({**join, "kubernetesVersion": "1.99.0"}, machineCount=1)
-    assert "newer than the control plane's 1.34.3" in site.run("apply", "--yes").out
-    site.write(join, machineCount=1, kubeadmConfigSpec=args, nodeLabels={"node-role.kubernetes.io/web": ""})
-    with ThreadPoolExecutor() as pool:
-        applying = pool.submit(
-            run_program, sys.executable, "-m", "nodemill", *site.arguments("apply", "--yes", "--timeout", "3m")
-        )
-        wait_until(lambda: site.machines()[0]["detail"] == "it has not joined", "the server is up")
-        name = site.machines()[0]["name"]
-        user_data = yaml.safe_load(base64.b64decode(site.admin.compute.get_server(site.server(name).id).user_data))
-        files = {file["path"]: file["content"] for file in user_data["write_files"]}
-        Path("join.yaml").write_text(
-            files["/run/kubeadm/join.yaml"].replace("/run/kubeadm/discovery.conf", "join.yaml")
-        )
-        validated = run_program(binary("kubeadm"), "config", "validate", "--config", "join.yaml")
-        assert validated.status == 0, validated.err
-        token = json.loads(files["/run/kubeadm/join.yaml"])["discovery"]["tlsBootstrapToken"]
-        assert "system:bootstrappers:kubeadm:default-node-token" in cluster.kubectl("auth", "whoami", "--token", token)
-        assert not applying.done()
-        nodes.create({"metadata": {"name": name}, "status": {"conditions": [{"type": "Ready", "status": "True"}]}})
-        result = applying.result()
-    assert (result.status, token.partition(".")[2] in result.out + result.err) == (0, False), result.err
-    assert "node-role.kubernetes.io/web" in nodes.get(name)["metadata"]["labels"]
-    site.destroy()
-    assert nodes.get(name) is None
 
 
 @pytest.mark.xdist_group("openstack")

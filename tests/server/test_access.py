@@ -10,7 +10,10 @@ import pytest
 from urllib3 import HTTPResponse
 
 from nodemill.kube import client
-from nodemill.kube.transport import Transport
+from nodemill.kube.joining import access_in_secret, server_version
+from nodemill.kube.kubeconfig import Access
+from nodemill.kube.transport import ApiError, Transport
+from nodemill.objects import kinds
 
 pytestmark = pytest.mark.server
 
@@ -48,6 +51,27 @@ def test_the_first_kubeconfig_names_the_context_and_the_flag_wins(release, monke
     assert (result.status, "cannot reach the API server https://127.0.0.1:1" in result.err) == (3, True)
     assert release.actions("--context", "test") == {"web": "create"}
     assert release.run("plan", "--live", "--context", "tpyo").status == 2
+
+
+@pytest.mark.parametrize("source", ["file", "Secret"])
+def test_rotated_credentials_are_read_again_but_another_server_is_not_followed(release, source):
+    admin = client.Client(Access(str(release.cluster.kubeconfig)))
+
+    def store(**changes):
+        text = json.dumps(kubeconfig(release, **changes))
+        Path("config").write_text(text)
+        admin.api(kinds.SECRET, release.namespace).apply(
+            {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "config"}, "stringData": {"value": text}}
+        )
+
+    store(users=[{"name": "admin", "user": {"token": "revoked"}}])
+    access = Access("config") if source == "file" else access_in_secret(admin, release.namespace, "config")
+    running = client.Client(access)
+    store(clusters=[{**NOWHERE, "name": kubeconfig(release)["clusters"][0]["name"]}])
+    with pytest.raises(ApiError, match="Unauthorized"):
+        server_version(running)
+    store()
+    assert server_version(running) == "1.34.3"
 
 
 def test_a_credential_plugin(release):

@@ -58,6 +58,7 @@ def test_killed_after_each_stage_a_rerun_converges(release):
             break
         assert killed.status == -signal.SIGKILL, killed.err
         kinds += {call for call in Path("calls").read_text().splitlines() if not call.startswith("read")} - set(kinds)
+        release.kubectl("delete", "leases", "--all")  # or each rerun would wait for the lock to expire
         release.apply("--via-cluster")
         assert "No changes" in release.run("plan", "--live", "--via-cluster").out
     order = [kind.split()[1] for kind in kinds]

@@ -77,6 +77,14 @@ class ControlledRelease(ClusterRelease):
             )
         return self.processes[-1]
 
+    def run_groups(self, groups, **top_level):
+        """Installs them with Helm, and waits until the controller has settled them."""
+        self.write(groups, **top_level)
+        self.helm()
+        self.start_controller()
+        for group in groups:
+            self.wait_for(group)
+
     def stop_controllers(self, was_never_forbidden=True):
         """Gives their log."""
         for process in self.processes:
