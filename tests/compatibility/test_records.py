@@ -1,6 +1,7 @@
 """Today's code against what each release has produced. Never edit a record: users have stored the same."""
 
 import json
+import shutil
 
 import pytest
 
@@ -28,10 +29,32 @@ def known_part(now, stored):
     return now
 
 
+def without_deliberate_changes(manifest):
+    """VNodes have a new default for maxUnhealthy, and the controller reads its Namespace and deletes join tokens."""
+    if manifest["kind"] == "VNodeGroup" and manifest["spec"].get("healthCheck", {}).get("maxUnhealthy") == "100%":
+        del manifest["spec"]["healthCheck"]["maxUnhealthy"]
+    if manifest["kind"] == "Role":
+        manifest["rules"] = [rule for rule in manifest["rules"] if rule["resources"] != ["namespaces"]]
+        for rule in (rule for rule in manifest["rules"] if rule["resources"] == ["secrets"]):
+            rule["verbs"] = [verb for verb in rule["verbs"] if verb != "delete"]
+    return manifest
+
+
 @each_release
-def test_golden_files_are_the_same_to_the_byte(record):
-    result = run_nodemill("golden", "check", "--config", record / "nodemill.yaml")
-    assert (result.status, result.out) == (0, f"{len(list(record.glob('golden/*/*.yaml')))} golden files up to date\n")
+def test_updating_golden_files_replaces_nothing_and_changes_only_what_is_meant_to(record, tmp_path):
+    copy = shutil.copytree(record, tmp_path / "copy")
+    checked = run_nodemill("golden", "check", "--config", copy / "nodemill.yaml")
+    assert "Machines: 0 to create, 0 to replace, 0 to delete." in checked.out
+    assert run_nodemill("golden", "update", "--config", copy / "nodemill.yaml").status == 0
+    stored, updated = (
+        {path.relative_to(folder): path.read_text() for path in folder.glob("golden/*/*.yaml")}
+        for folder in (record, copy)
+    )
+    assert updated.keys() == stored.keys()
+    for path in (path for path in stored if updated[path] != stored[path]):
+        ((before,), (after,)) = parse_objects(stored[path]), parse_objects(updated[path])
+        assert before != after, path
+        assert without_deliberate_changes(before) == without_deliberate_changes(after), path
 
 
 @each_release
@@ -39,13 +62,14 @@ def test_golden_files_are_the_same_to_the_byte(record):
 def test_the_chart_gives_the_stored_objects(record, helm):
     for release in load_project(str(record / "nodemill.yaml")):
         arguments = ["-n", release.namespace, *(f"--values={file.path}" for file in release.files)]
-        rendered = helm.render(base={}, release=release.name, args=arguments).objects
+        objects = helm.render(base={}, release=release.name, args=arguments).objects
+        rendered = list(map(without_deliberate_changes, objects))
         for path in (record / "golden" / release.name).glob("*.yaml"):
             (stored,) = parse_objects(path.read_text())
             if "<redacted>" in path.read_text():
                 assert stored["metadata"] in [item["metadata"] for item in rendered], path
             else:
-                assert stored in rendered, path
+                assert without_deliberate_changes(stored) in rendered, path
 
 
 @pytest.mark.parametrize(("record", "edit"), EDITS)

@@ -78,7 +78,9 @@ def test_a_second_manager_is_refused_until_it_takes_over(controlled):
             node["metadata"]["annotations"]["virt.dev/manager"].split("/")[0] for node in controlled.nodes().values()
         }
 
-    controlled.run_groups({"web": KWOK})  # with no flag
+    controlled.apply()  # with no flag
+    controlled.start_controller()
+    controlled.wait_for("web")
     assert managers() == {"controller"}
     for command in ("apply", "destroy"):
         result = controlled.run(command, "--yes", *without_the_controller, "--set", "nodeGroups.web.rebuild=again")
@@ -92,7 +94,7 @@ def test_a_second_manager_is_refused_until_it_takes_over(controlled):
     controlled.kubectl("annotate", "node", *old, "--overwrite", "virt.dev/manager=controller/another")
     controlled.start_controller()
     controlled.wait_for("web", "Refused", "is run by the controller of another cluster")
-    controlled.kubectl("annotate", "vnodegroup", "--all", "virt.dev/take-over=true")
+    controlled.apply("--take-over")
     controlled.wait_for("web")
     wait_until(
         lambda: "take-over" not in str(controlled.all("VNodeGroup")[0]["metadata"]["annotations"]), "it is used up"

@@ -387,3 +387,11 @@ def test_counts_timeouts_checks_and_budgets_rename_nothing(engine):
         after = engine.render(one_group(**keys))
         assert after.objects != before.objects
         assert after.names() == before.names()
+
+
+def test_only_vnodes_leave_max_unhealthy_to_the_engine(engine):
+    groups = {"web": {}, "metal": {"driver": "kwok"}, "bold": {"driver": "kwok"}}
+    groups["bold"]["healthCheck"] = {"spec": {"maxUnhealthy": "100%"}}
+    objects = engine.render({"nodeGroups": groups}).objects
+    limited = [(item["kind"], item["metadata"]["name"].split("-")[-1]) for item in objects if "'100%'" in str(item)]
+    assert sorted(limited) == [("MachineHealthCheck", "web"), ("VNodeGroup", "bold")]

@@ -169,6 +169,20 @@ def test_one_file_renders_either_side(engine):
     assert management.names("hpc") + management.names("shared") == both.names("hpc") + both.names("shared")
 
 
+@pytest.mark.parametrize(
+    ("group", "defaults", "warns"),
+    [
+        ({"virtualizationRoles": ["workloads"]}, {}, True),
+        ({"virtualizationRoles": ["workloads"], "nodeDrainTimeout": "5m"}, {}, False),
+        ({"virtualizationRoles": ["workloads"]}, {"nodeDrainTimeout": "0"}, False),
+        ({"virtualizationRoles": ["infra"]}, {}, False),
+    ],
+)
+def test_the_default_drain_limit_is_too_short_for_migrating_vms(renderer, group, defaults, warns):
+    warnings = renderer.render({**one_group(**group), **ENABLED, "nodeGroupDefaults": defaults}).warnings
+    assert ("still migrating after 5m0s die with their machine" in warnings) == warns
+
+
 def test_the_plan_warns_of_moving_workloads():
     def warnings(groups):
         values = [

@@ -42,7 +42,7 @@ def test_a_prune_is_turned_away_while_another_run_writes(release, monkeypatch):
     monkeypatch.setattr(lock, "_WAIT_SECONDS", 0)
     second = []
     stall_before_the_deployment(
-        monkeypatch, lambda: second.append(release.run("apply", "--yes", "--prune", "--min-age=0"))
+        monkeypatch, lambda: second.append(release.run("apply", "--yes", "--prune"))
     )
     release.apply("--set", "nodeGroups.web.machineFlavor=new")
     assert (second[0].status, "another nodemill is changing this release" in second[0].err) == (3, True)
@@ -56,7 +56,7 @@ def test_a_run_that_slept_through_a_prune_stops(release, leases, monkeypatch):
     def sleep():
         lose_while_asleep(leases, LOCK, monkeypatch)
         leases.delete(leases.get(LOCK))
-        release.apply("--prune", "--min-age=0")
+        release.apply("--prune")
 
     stall_before_the_deployment(monkeypatch, sleep)
     result = release.run("apply", "--yes", "--set", "nodeGroups.web.machineFlavor=new")
