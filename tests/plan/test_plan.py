@@ -67,6 +67,7 @@ def test_the_json_contract(repository):
             }
         ],
         "destroyedDisks": [],
+        "deletions": [],
         "notes": [],
     }
 
@@ -163,6 +164,17 @@ def test_notes(change, before, after, note):
 def test_data_disks_that_go_are_named(change, driver, edit, destroyed):
     keys = {"driver": driver, "additionalBlockDevices": {"data": {"size": 1}}}
     assert change(one_group(**keys), one_group(**keys, **edit))["groups"][0]["destroyedDisks"] == destroyed
+
+
+def test_each_vnode_that_goes_is_named_with_its_reason(change, nodemill):
+    keys = {"driver": "libvirt", "additionalBlockDevices": {"data": {"size": 1}, "kept": {"size": 1, "retain": True}}}
+    (group,) = change(one_group(**keys, machineCount=2), one_group(**keys, machineCount=1, rebuild="1"))["groups"]
+    replaced, scaled = group["deletions"]
+    assert (replaced["reason"], replaced["disks"]) == ("its values have changed", ["data"])
+    arguments = ["plan", "prod", "-f", "base.yaml", "-f", "values.yaml", "--base-ref", "HEAD"]
+    line = "Deletes {0}{name}{0} with the disk {0}data{0}, because its slot is scaled away."
+    assert line.format("", **scaled) in nodemill(*arguments).out
+    assert line.format("`", **scaled) in nodemill(*arguments, "--format", "markdown").out
 
 
 @pytest.mark.parametrize(("limit", "status"), [(0, 1), (4, 1), (5, 0)])
