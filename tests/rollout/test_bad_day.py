@@ -90,7 +90,7 @@ def test_nothing_goes_without_a_reason_and_all_converges(batch):
         (gate, "_judge_disk", lambda *_: gate.Reason("a guess")),
         (gate, "_why_the_values_want_it_gone", lambda *_: "a guess"),
         (gate.Group, "foreign", ""),
-        (gate.Group, "launched", Counter()),
+        (gate.Group, "has_twin", lambda *_: False),
         (gate.Group, "next_repair", property(lambda group: next(item for item in group.machines if item.is_unhealthy))),
         (health.HealthWatch, "lose_sight", lambda _: None),
     ],

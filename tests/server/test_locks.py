@@ -41,9 +41,7 @@ def test_a_prune_is_turned_away_while_another_run_writes(release, monkeypatch):
     release.apply()
     monkeypatch.setattr(lock, "_WAIT_SECONDS", 0)
     second = []
-    stall_before_the_deployment(
-        monkeypatch, lambda: second.append(release.run("apply", "--yes", "--prune"))
-    )
+    stall_before_the_deployment(monkeypatch, lambda: second.append(release.run("apply", "--yes", "--prune")))
     release.apply("--set", "nodeGroups.web.machineFlavor=new")
     assert (second[0].status, "another nodemill is changing this release" in second[0].err) == (3, True)
     assert (has_its_template(release), release.get("leases")) == (True, {})

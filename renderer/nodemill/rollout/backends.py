@@ -137,7 +137,7 @@ class Backends:
         self._listing_seconds.append(self.clock.now() - asked_at)
         # Only the driver's word counts here: a probe or a Node may also make a machine look as if it were starting.
         machines = [
-            replace(machine, is_booting=True) if machine.state == State.STARTING else machine
+            replace(machine, is_booting=True) if machine.state == State.STARTING and machine.joins else machine
             for part in seen
             for machine in part.machines
         ]
@@ -161,10 +161,13 @@ class Backends:
             if problems := [*self.check([successor], self._last_seen), *self.check_deletion([machine], target)]:
                 raise BackendError(f"it is unhealthy, but could not be replaced: {problems[0]}")
 
+    def _is_outlived(self, machine: Machine) -> bool:
+        others = () if machine.is_whole else self._last_seen.machines
+        return any(other.name == machine.name and other.is_whole and other.id != machine.id for other in others)
+
     def _delete(self, machine: Machine, target: Target) -> None:
         # The remains of a copy share their name with the machine that stays, and the Node is that one's.
-        namesakes = (other for other in self._last_seen.machines if other.name == machine.name)
-        nodes = None if any(other.is_whole and other.id != machine.id for other in namesakes) else self.nodes
+        nodes = self.nodes if self.nodes and not self._is_outlived(machine) else None
         if nodes:
             nodes.drain(machine, target.drain_seconds)
         if machine.driver != NODE_ONLY:

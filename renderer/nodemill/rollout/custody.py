@@ -21,11 +21,13 @@ def compared_with(machines: Sequence[Machine], ours: Custody) -> list[Machine]:
     # A newer machine speaks only for its own group, as an empty group may have been filled from the wrong cluster.
     is_our_cluster = any(machine.node and not machine.custody.cluster for machine in machines)
     our_groups = {machine.key.group for machine in machines if "" != machine.custody.cluster == ours.cluster}
+    ours_alone = Custody(ours.manager)
 
     def compared(machine: Machine) -> Machine:
-        says_nothing = machine.state == State.INCOMPLETE and not any(machine.custody)
-        if says_nothing or machine.custody == (ours if machine.joins else Custody(ours.manager)):
+        if machine.custody == (ours if machine.joins else ours_alone):
             return machine
+        if machine.state == State.INCOMPLETE and not any(machine.custody):
+            return machine  # remains may have no place for these marks
         is_vouched_for = is_our_cluster or machine.key.group in our_groups
         return replace(machine, needs_marks=machine.is_markable, foreign=_mismatch(machine, ours, is_vouched_for))
 

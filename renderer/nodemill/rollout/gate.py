@@ -37,6 +37,7 @@ class Group:
     def __init__(self, target: Target, machines: Sequence[Machine]) -> None:
         self.target, self.machines = target, machines
         self.wanted = {desired.slot: desired for desired in target.desired}
+        self.launched = Counter([machine.key for machine in machines if machine.is_whole])
 
     @cached_property
     def foreign(self) -> str:
@@ -44,12 +45,8 @@ class Group:
         reasons = (f"{machine.name} {machine.foreign}" for machine in self.machines if machine.foreign)
         return "" if self.target.take_over else next(reasons, "")
 
-    @cached_property
-    def launched(self) -> Counter[object]:
-        return Counter(machine.key for machine in self.machines if machine.is_whole)
-
     def has_twin(self, machine: Machine) -> bool:
-        return machine.is_whole and self.launched[machine.key] > 1
+        return self.launched[machine.key] > 1 and machine.is_whole
 
     @cached_property
     def next_repair(self) -> Machine | str:
@@ -105,7 +102,8 @@ def _judge_machine(machine: Machine, group: Group) -> Reason | Doubt:
         return Doubt(f"two machines claim slot {machine.key.slot} as {name}; delete the wrong one on the backend")
     if machine.busy and not (is_asked_for or target.is_removal):
         return Doubt(f"{name} is left alone while it is {machine.busy}; let that end, or run nodemill replace")
-    if (lost := desired and desired.retained_disks.intersection(machine.missing_disks)) and not is_asked_for:
+    lost = [disk for disk in machine.missing_disks if desired and disk in desired.retained_disks]
+    if lost and not is_asked_for:
         fix = "restore it, or run nodemill replace to go on with an empty one"
         return Doubt(f"{name} is not replaced, because its retained disk {min(lost)} cannot be found or used; {fix}")
 

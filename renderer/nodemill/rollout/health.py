@@ -32,23 +32,24 @@ class HealthWatch:
         """The machines, with `fault` and `is_unhealthy` set by the check of their group."""
         known = self._first_seen if now - self._last_look <= _LONGEST_GAP_SECONDS else {}
         self._first_seen, self._last_look = {}, now
-        looked_at = []
-        for machine in machines:
-            waited = {}
-            for fault in _faults(machine, checks.get(machine.key.group)):
+
+        def checked(machine: Machine) -> Machine:
+            overdue = {}
+            for fault in _faults(machine, checks[machine.key.group]):
                 self._first_seen[machine.id, fault] = since = known.get((machine.id, fault), now)
-                waited[fault] = now - since - fault.timeout
-            if waited:
-                worst = max(waited, key=waited.__getitem__)
-                text = f"{worst.text}, which may last {worst.timeout} s"
-                machine = replace(machine, fault=text, is_unhealthy=waited[worst] >= 0)
-            looked_at.append(machine)
-        return looked_at
+                overdue[fault] = now - since - fault.timeout
+            if not overdue:
+                return machine
+            worst = max(overdue, key=overdue.__getitem__)
+            text = f"{worst.text}, which may last {worst.timeout} s"
+            return replace(machine, fault=text, is_unhealthy=overdue[worst] >= 0)
+
+        return [checked(machine) if machine.key.group in checks else machine for machine in machines]
 
 
-def _faults(machine: Machine, check: HealthCheck | None) -> Iterator[Fault]:
+def _faults(machine: Machine, check: HealthCheck) -> Iterator[Fault]:
     is_checked = machine.expects_node and machine.state in _CHECKED_STATES and machine.has_run
-    if check is None or not is_checked or machine.busy or machine.foreign:
+    if not is_checked or machine.busy or machine.foreign:
         return
     startup = check.get("nodeStartupTimeoutSeconds", 0)
     if machine.node is None and startup:

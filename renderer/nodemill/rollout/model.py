@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from nodemill.common.assets import DEFAULTS
@@ -55,7 +56,7 @@ class Desired:
     join: Map | None = None  # its JoinConfiguration, if it is to join
     custody: Custody = field(default_factory=Custody)  # filled in just before it is created
 
-    @property
+    @cached_property
     def key(self) -> Key:
         return Key(self.group, self.slot, self.checksum[:SUFFIX_DIGITS])
 
