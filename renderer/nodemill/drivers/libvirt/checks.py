@@ -1,28 +1,35 @@
 """What would stop a machine, found before the first change. libvirt accepts much of it, or fails only at the start."""
 
-import os.path
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from ipaddress import ip_address
-from xml.etree.ElementTree import fromstring
+from xml.etree.ElementTree import fromstring, tostring
 
 from nodemill.common.trees import lookup
-from nodemill.drivers.libvirt import networks, storage
+from nodemill.drivers.libvirt import capacity, images, networks
 from nodemill.drivers.libvirt.domain import new_marks
-from nodemill.drivers.libvirt.host import Host, Hosts, found
+from nodemill.drivers.libvirt.host import Host, Hosts
+from nodemill.drivers.libvirt.inventory import Domain, Inventory
+from nodemill.drivers.libvirt.machines import locate
 from nodemill.drivers.libvirt.placement import ShortageError, needs_placing, place
-from nodemill.rollout.model import Demand, Desired, Observation, Owner
+from nodemill.drivers.libvirt.retained import RetainedDisks
+from nodemill.rollout.model import Demand, Desired, Observation, State
 
 
-def problems(owner: Owner, hosts: Hosts, demands: Sequence[Demand], seen: Observation) -> Iterator[str]:
-    by_host = defaultdict(list)
+def problems(inventory: Inventory, demands: Sequence[Demand], seen: Observation) -> Iterator[str]:
+    hosts, by_host = inventory.hosts, defaultdict(list)
+    located, disks = locate(inventory), RetainedDisks(inventory)
     for demand in demands:
-        yield from _spreading_problems(hosts, demand, seen)
+        yield from _spreading_problems(hosts, demand)
+        # What is left of a machine is replaced too, although no demand lists it.
+        left = [machine for machine in seen.machines if machine.state == State.INCOMPLETE]
+        predecessors = {item.key[:2]: located[item.id] for item in (*left, *demand.replacing) if item.id in located}
         for desired in demand.creating:
+            yield from disks.problems(desired, predecessors.get(desired.key[:2]))
             by_host[hosts.of(desired)].append(desired)
     for host, creating in by_host.items():
         with host.errors():
-            yield from (f"{host.label}: {problem}" for problem in _host_problems(owner, host, creating, seen))
+            yield from (f"{host.label}: {problem}" for problem in _host_problems(inventory, host, creating, seen))
 
     going = {machine.name for demand in demands for machine in demand.making_room}
     added = {desired.name for demand in demands for desired in demand.adding}
@@ -30,12 +37,13 @@ def problems(owner: Owner, hosts: Hosts, demands: Sequence[Demand], seen: Observ
         uri = daemon.settings["uri"]
         on_it = [desired for host, own in by_host.items() if host.settings["uri"] == uri for desired in own]
         first = [desired for desired in on_it if desired.name in added]
+        leaving = [domain for domain in inventory.domains if domain.host is daemon and domain.name in going]
         with daemon.errors():
-            lacking = list(_shortages(daemon, on_it, going)) or _shortages(daemon, first, ())
+            lacking = list(_shortages(daemon, on_it, leaving)) or _shortages(daemon, first, ())
             yield from (f"{daemon.label}: {problem}" for problem in lacking)
 
 
-def _spreading_problems(hosts: Hosts, demand: Demand, seen: Observation) -> Iterator[str]:
+def _spreading_problems(hosts: Hosts, demand: Demand) -> Iterator[str]:
     """What a group cannot take from one host to another."""
     first = demand.creating[0]
     if "staticIP" in first.spec and len({hosts.of(desired).settings["uri"] for desired in demand.group}) > 1:
@@ -44,48 +52,44 @@ def _spreading_problems(hosts: Hosts, demand: Demand, seen: Observation) -> Iter
         if not lookup(host.settings, ("networks", network)):
             fix = f"list {network} as a bridge under drivers.libvirt.networks"
             yield f"{first.group} has static addresses on several hosts; {fix}"
-    homes = {disk.place: hosts.by_name[disk.host] for disk in seen.disks if disk.driver == "libvirt"}
-    for desired in demand.creating:
-        for name in desired.retained_disks:
-            home, host = homes.get((desired.group, desired.slot, name)), hosts.of(desired)
-            if home and any(home.settings[key] != host.settings[key] for key in ("uri", "pool")):
-                yield f"{desired.name} would leave its retained disk {name} on {home.label}; keep the slot there"
 
 
-def _host_problems(owner: Owner, host: Host, creating: Sequence[Desired], seen: Observation) -> Iterator[str]:
-    pool = found(host.connection.storagePoolLookupByName, host.settings["pool"])
-    if pool is None or not pool.isActive():
+def _host_problems(inventory: Inventory, host: Host, creating: Sequence[Desired], seen: Observation) -> Iterator[str]:
+    owner, pool = inventory.owner, inventory.pool(host, host.settings["pool"])
+    if pool is None:
         yield f"there is no active storage pool {host.settings['pool']}"
         return
     capabilities = fromstring(host.connection.getCapabilities())
     if capabilities.find(f"guest/arch/domain[@type='{host.settings['domainType']}']") is None:
         yield f"it cannot run {host.settings['domainType']} domains; set domainType under drivers.libvirt"
+    else:
+        yield from capacity.cpu_problems(host, creating)
 
     ours = {machine.name for machine in seen.machines}
-    volumes = set(pool.listVolumes())
     foreign = {
-        domain.name(): domain.XMLDesc() for domain in host.connection.listAllDomains() if domain.name() not in ours
+        domain.name: tostring(domain.description, "unicode")
+        for domain in inventory.domains
+        if domain.host.settings["uri"] == host.settings["uri"] and not (domain.marks and domain.marks.owner == owner)
     }
     for desired in creating:
         attached = networks.interfaces(host, desired)
-        yield from _image_problems(host, desired, volumes)
+        yield from images.problems(pool, owner, desired)
         yield from (f"there is no active network {item.network}" for item in attached if item.subnets is None)
         yield from (
             f"the network {item.network} hands out devices of the host"
             for item in attached
             if not item.bridge and networks.has_host_devices(host, item.network)
         )
-        if desired.spec["cpu"].get("model") == "host-passthrough" and host.settings["domainType"] != "kvm":
-            yield "the CPU model host-passthrough needs KVM"
         if desired.name in foreign:
             yield f"a domain {desired.name} exists and is not this release's"
         elif desired.name not in ours:
-            clashing = volumes.intersection(new_marks(owner, host, desired, attached).volumes.values())
+            clashing = filter(pool.has, new_marks(owner, host, desired, attached).volumes.values())
             yield from (
-                f"a volume {name} exists and belongs to no machine of this release" for name in sorted(clashing)
+                f"a volume {name} exists and belongs to no machine of this release; delete it, or move it away"
+                for name in sorted(clashing)
             )
         if "staticIP" in desired.spec and attached[0].subnets is not None:
-            yield from _address_problems(host, desired.spec["staticIP"], attached[0], ours)
+            yield from _address_problems(host, desired.spec["staticIP"], attached[0], ours | {desired.name})
             yield from (
                 f"the domain {name} has the MAC {attached[0].mac}"
                 for name, text in foreign.items()
@@ -93,29 +97,17 @@ def _host_problems(owner: Owner, host: Host, creating: Sequence[Desired], seen: 
             )
 
 
-def _shortages(host: Host, creating: Sequence[Desired], going: Collection[str]) -> Iterator[str]:
+def _shortages(host: Host, creating: Sequence[Desired], going: Sequence[Domain]) -> Iterator[str]:
     """Places every machine on paper, in the room that the domains `going` leave."""
+    yield from capacity.memory_problems(host, creating, going)
     if special := [desired for desired in creating if needs_placing(desired.spec)]:
-        hardware, held = host.hardware(), host.holdings(but_for=going)
+        hardware, held = host.hardware(), host.holdings(but_for=[domain.name for domain in going])
         for desired in special:
             try:
                 place(desired.spec, hardware, held)
             except ShortageError as error:
                 yield f"{desired.name} does not fit: {error}"
                 return
-
-
-def _image_problems(host: Host, desired: Desired, volumes: set[str]) -> Iterator[str]:
-    image = desired.spec["image"]["name"]
-    local_file = lookup(host.settings, ("images", image))
-    if image in volumes:
-        capacity = host.pool.storageVolLookupByName(image).info()[1]
-        if (size := desired.spec["devices"]["disks"][0].get("sizeGiB")) and size * storage.GIB < capacity:
-            yield f"the image {image} is larger than the root disk of {size} GiB; raise machineRootVolume.diskSize"
-    elif not local_file:
-        yield f"the pool has no image {image}; refresh the pool, or name a file under drivers.libvirt.images"
-    elif not os.path.isfile(local_file):
-        yield f"the pool has no image {image}, and there is no file {local_file} to upload"
 
 
 def _address_problems(host: Host, address: str, interface: networks.Interface, ours: set[str]) -> Iterator[str]:

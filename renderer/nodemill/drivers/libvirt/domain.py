@@ -2,16 +2,16 @@
 
 from datetime import UTC, datetime
 from typing import NamedTuple
+from uuid import uuid4
 
 from nodemill.drivers.libvirt.host import Host
 from nodemill.drivers.libvirt.marks import Marks
+from nodemill.drivers.libvirt.names import FILES, SEED, SERIAL_LOG, retained_name, volume_name
 from nodemill.drivers.libvirt.networks import Interface
 from nodemill.drivers.libvirt.placement import Placement
-from nodemill.drivers.libvirt.storage import pool_path, retained_name, volume_name
+from nodemill.drivers.libvirt.storage import Pool
 from nodemill.drivers.libvirt.xml import NAMESPACE, xml
 from nodemill.rollout.model import Desired, Owner
-
-SEED, SERIAL_LOG = ".seed", ".serial"  # as keys of Marks.volumes; no disk's name starts with a dot
 
 
 class _Disk(NamedTuple):
@@ -44,18 +44,21 @@ def new_marks(owner: Owner, host: Host, desired: Desired, attached: list[Interfa
         facts=desired.facts,
         volumes={
             **{disk: disk_volume(owner, desired, disk) for disk in disks},
-            SEED: volume_name(owner, desired.name, "seed.iso"),
-            SERIAL_LOG: volume_name(owner, desired.name, "serial.log"),
+            **{key: volume_name(owner, desired.name, file) for key, file in FILES.items()},
         },
         data_disks=disks[1:],
         static_ip=static_ip,
         mac=attached[0].mac if attached else "",
         dhcp_network=attached[0].network if attached and attached[0].takes_a_lease(static_ip) else "",
+        uuid=str(uuid4()),
+        manager=desired.custody.manager,
+        cluster=desired.custody.cluster,
+        retained_disks=sorted(desired.retained_disks),
     )
 
 
 def domain_xml(host: Host, desired: Desired, marks: Marks, attached: list[Interface], placement: Placement) -> str:
-    owner, folder, spec = Owner(marks.namespace, marks.release), pool_path(host.pool), desired.spec
+    owner, folder, spec = marks.owner, Pool(host).path, desired.spec
     listed = [
         (disk["name"], disk_volume(owner, desired, disk["name"]), "qcow2", disk["disk"]["bus"])
         for disk in spec["devices"]["disks"]
@@ -72,6 +75,7 @@ def domain_xml(host: Host, desired: Desired, marks: Marks, attached: list[Interf
         "domain",
         domain_type=domain_type,
         name=desired.name,
+        uuid=marks.uuid,
         marks_namespace=NAMESPACE,
         marks=marks.to_json(),
         memory_mib=int(memory[:-2]) * (1024 if memory.endswith("Gi") else 1),

@@ -3,67 +3,72 @@
 import contextlib
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
 import libvirt
 
 from nodemill.common.errors import BackendError, TransientError
-from nodemill.common.trees import Map, lookup
-from nodemill.drivers.libvirt import networks, storage
+from nodemill.common.trees import Map
+from nodemill.drivers.libvirt import images, networks, removal
 from nodemill.drivers.libvirt.checks import problems
-from nodemill.drivers.libvirt.domain import SEED, SERIAL_LOG, disk_volume, domain_xml, new_marks
-from nodemill.drivers.libvirt.host import Host, Hosts, found
+from nodemill.drivers.libvirt.domain import disk_volume, domain_xml, new_marks
+from nodemill.drivers.libvirt.host import Host, Hosts
+from nodemill.drivers.libvirt.inventory import Inventory
 from nodemill.drivers.libvirt.lock import locked
-from nodemill.drivers.libvirt.marks import Marks, read_marks, write_marks
+from nodemill.drivers.libvirt.machines import Located, locate
+from nodemill.drivers.libvirt.marks import Marks, write_marks
+from nodemill.drivers.libvirt.names import COPY_OF_MARKS, FILES, SEED, SERIAL_LOG, volume_name
 from nodemill.drivers.libvirt.placement import Placement, needs_placing, place
+from nodemill.drivers.libvirt.report import observation
+from nodemill.drivers.libvirt.retained import RetainedDisks
 from nodemill.drivers.libvirt.seed import seed_image
-from nodemill.drivers.libvirt.state import has_sent_packets, state_of
+from nodemill.drivers.libvirt.state import Status, status_of
+from nodemill.drivers.libvirt.storage import GIB, Pool
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.model import Demand, Desired, Machine, Observation, Owner, RetainedDisk, State, Target
-
-_SHUTDOWN_SECONDS = 60
+from nodemill.rollout.model import Custody, Demand, Desired, Machine, Observation, Owner, RetainedDisk, State, Target
 
 
 class LibvirtDriver:
     def __init__(self, owner: Owner, settings: Map, clock: Clock, uses_default_host: bool) -> None:
         self._owner, self._clock = owner, clock
         self._hosts = Hosts(owner, settings, uses_default_host)
-        self._seen_on: dict[str, Host] = {}
-        self._is_locked = False
+        self._last_seen = Observation()
         self._placing = threading.Lock()
+        self._uploading = threading.Lock()  # two hosts may share a pool
 
     def observe(self) -> Observation:
-        machines, disks = [], {}
-        # Never under the lock, which went with the connection.
-        for host in (host for host in self._hosts.by_name.values() if host.is_lost and not self._is_locked):
-            with contextlib.suppress(BackendError):
-                host.close()
-            host.is_lost = False
-        for host in self._hosts.daemons:
-            with host.errors():
-                machines += list(self._machines(host))
-        for host in self._hosts.by_name.values():
-            with host.errors():
-                disks[host.settings["uri"], host.settings["pool"]] = list(storage.retained_disks(host, self._owner))
-        return Observation(tuple(machines), tuple(disk for in_pool in disks.values() for disk in in_pool))
+        self._hosts.reconnect()
+        self._hosts.confirm_locks()
+        with self._looking() as inventory:
+            self._last_seen = observation(inventory)
+        return self._last_seen
 
     def check(self, demands: Sequence[Demand], seen: Observation) -> list[str]:
-        return list(problems(self._owner, self._hosts, demands, seen))
+        with self._looking() as inventory:
+            return list(problems(inventory, demands, seen))
+
+    def check_deletion(self, machines: Sequence[Machine], keep: frozenset[str]) -> list[str]:
+        with self._looking() as inventory:
+            located = locate(inventory)
+            return [
+                f"{machine.name} cannot be deleted, because {obstacle}"
+                for machine in machines
+                if machine.id in located
+                for obstacle in removal.obstacles(inventory, located[machine.id], _kept(machine, keep))
+            ]
 
     def warnings(self, target: Target) -> list[str]:
-        return []
+        return [
+            f"The retained disk {disk} of {machine.name} cannot be found; restore it and refresh the pool."
+            for machine in self._last_seen.machines
+            if machine.key.group == target.name
+            for disk in machine.missing_disks
+        ]
 
-    @contextlib.contextmanager
-    def lock(self) -> Iterator[None]:
-        with contextlib.ExitStack() as held:
-            for host in self._hosts.daemons:
-                held.enter_context(locked(host, self._owner, self._clock))
-            self._is_locked = True
-            try:
-                yield
-            finally:
-                self._is_locked = False
+    def lock(self) -> AbstractContextManager[None]:
+        return locked(self._hosts, self._owner, self._clock)
 
     def has_stale_lock(self) -> bool:
         return False  # it ends with its connection
@@ -71,41 +76,69 @@ class LibvirtDriver:
     def create(self, desired: Desired) -> None:
         host = self._hosts.of(desired)
         with host.errors():
-            attached = networks.interfaces(host, desired)
+            pool, attached = Pool(host), networks.interfaces(host, desired)
             marks = new_marks(self._owner, host, desired, attached)
+            # From here on, a volume with one of its names is one that this call has made.
+            pool.refresh()
+            for name in filter(pool.has, marks.volumes.values()):
+                raise BackendError(f"{pool} already has a volume {name}; delete it, or move it out of the pool")
+            disks = RetainedDisks(Inventory(self._hosts, self._owner)) if desired.retained_disks else None
+            for problem in disks.problems(desired, None) if disks else ():
+                raise BackendError(problem)
             domain = self._define(host, desired, marks, attached)
             try:
-                self._create_volumes(host, desired, marks, attached)
-                networks.set_reserved(host, marks, True)
-                domain.setAutostart(True)
+                self._create_volumes(pool, desired, marks, attached)
+                if disks:
+                    for disk in desired.retained_disks:
+                        disks.set_home(disk_volume(self._owner, desired, disk), host)
                 self._boot(host, domain, replace(marks, phase="made"))
             except (libvirt.libvirtError, BackendError):
-                with contextlib.suppress(libvirt.libvirtError):
-                    self._remove(host, domain, marks)
+                with contextlib.suppress(libvirt.libvirtError, BackendError):
+                    removal.remove_parts(self._hosts, host, pool, marks, domain)
                 raise
 
     def start(self, machine: Machine) -> None:
-        with self._ours(machine) as (host, domain, marks):
-            if domain.isActive():
-                domain.resume()
-            else:
-                networks.set_reserved(host, marks, True)
-                self._boot(host, domain, marks)
+        with self._looking() as inventory:
+            located, _ = self._confirmed(inventory, machine)
+            for disk in located.missing_disks:
+                fix = "restore it and refresh the pool, or run nodemill replace to go on with an empty one"
+                raise BackendError(f"its retained disk {disk} cannot be found; {fix}")
+            if located.domain and not located.domain.is_active:
+                self._boot(located.host, located.domain.handle, located.marks)
+
+    def mark(self, machine: Machine, custody: Custody) -> None:
+        with self._looking() as inventory:
+            located = locate(inventory).get(machine.id)
+            if located is None or located.domain is None:
+                raise TransientError("it has changed since it was seen")
+            copy = volume_name(self._owner, machine.name, FILES[COPY_OF_MARKS])
+            volumes = located.marks.volumes | {COPY_OF_MARKS: copy}
+            marks = replace(
+                located.marks, uuid=machine.id, manager=custody.manager, cluster=custody.cluster, volumes=volumes
+            )
+            if located.pool:
+                located.pool.refresh()
+                located.pool.delete(copy)
+                located.pool.write(copy, marks.to_json().encode())
+            for name in () if located.doubt else located.retained.values():
+                RetainedDisks(inventory).set_home(name, located.host)
+            write_marks(located.host, located.domain.handle, marks)
 
     def delete(self, machine: Machine, keep: frozenset[str]) -> None:
-        with self._ours(machine) as (host, domain, marks):
-            write_marks(domain, replace(marks, phase="deleting" if marks.phase == "made" else marks.phase))
-            # A guest that never came up will not hear the request, and libvirt reports success either way.
-            if domain.isActive() and has_sent_packets(domain, marks):
-                with contextlib.suppress(libvirt.libvirtError):  # it may have stopped just now
-                    domain.shutdown()
-                self._clock.wait_for(lambda: not domain.isActive(), _SHUTDOWN_SECONDS)
-            self._remove(host, domain, marks, keep if marks.phase != "creating" else frozenset())
+        keep = _kept(machine, keep)
+        with self._looking(is_thorough=True) as inventory:
+            located, pool = self._confirmed(inventory, machine)
+            for obstacle in removal.obstacles(inventory, located, keep):
+                raise BackendError(obstacle)
+            with located.host.errors():
+                removal.remove(inventory, located, pool, keep, self._clock)
 
     def delete_disk(self, disk: RetainedDisk) -> None:
-        host = self._hosts.by_name[disk.host]
-        with host.errors():
-            storage.delete_volume(host.pool, disk.id)
+        with self._looking(is_thorough=True) as inventory:
+            disks = RetainedDisks(inventory)
+            if obstacle := disks.obstacle_to_deleting(disk.id):
+                raise BackendError(f"{disk} is not deleted, because {obstacle}")
+            disks.delete(disk.id)
 
     def close(self) -> None:
         for host in self._hosts.by_name.values():
@@ -113,88 +146,66 @@ class LibvirtDriver:
                 host.close()
 
     @contextlib.contextmanager
-    def _ours(self, machine: Machine) -> Iterator[tuple[Host, Any, Marks]]:
-        host = self._seen_on[machine.id]
-        with host.errors():
-            domain = host.connection.lookupByUUIDString(machine.id)
-            marks = read_marks(domain)
-            if marks is None or (marks.namespace, marks.release) != self._owner:
-                raise BackendError(f"the domain {machine.name} is no longer this release's")
-            yield host, domain, marks
+    def _looking(self, is_thorough: bool = False) -> Iterator[Inventory]:
+        """A thorough look refreshes the pools, which finds the files that people and other hosts have made."""
+        with self._hosts.errors():
+            inventory = Inventory(self._hosts, self._owner)
+            if is_thorough:
+                for pool in inventory.listed_pools:
+                    pool.refresh()
+                inventory = Inventory(self._hosts, self._owner)
+            yield inventory
 
-    def _machines(self, host: Host) -> Iterator[Machine]:
-        leases: dict[str, dict[str, Map]] = {}
-        for domain in host.connection.listAllDomains():
-            marks = read_marks(domain)
-            if marks is None or (marks.namespace, marks.release) != self._owner:
-                continue
-            if marks.dhcp_network not in leases:
-                leases[marks.dhcp_network] = {item["mac"]: item for item in networks.leases(host, marks.dhcp_network)}
-            lease = leases[marks.dhcp_network].get(marks.mac)
-            if (state := found(state_of, domain, marks, lease)) is None:
-                continue  # deleted just now
-            self._seen_on[domain.UUIDString()] = host
-            yield Machine(
-                id=domain.UUIDString(),
-                name=marks.name,
-                key=marks.key,
-                driver="libvirt",
-                state=state,
-                static_ip=marks.static_ip,
-                address=marks.static_ip or (lease["ipaddr"] if lease else ""),
-                host=marks.host,
-                created=marks.created,
-                detail="" if state == State.READY else f"its serial log is the volume {marks.volumes[SERIAL_LOG]}",
-                facts=marks.facts,
-                data_disks=tuple(marks.data_disks),
-            )
+    @staticmethod
+    def _confirmed(inventory: Inventory, machine: Machine) -> tuple[Located, Pool]:
+        """A drain may take hours, so what the gate has judged is looked at again."""
+        if (located := locate(inventory).get(machine.id)) and located.pool and not located.doubt:
+            status = status_of(located.domain, located.marks, None) if located.domain else Status(State.INCOMPLETE)
+            is_as_judged = status.busy in ("", machine.busy) and status.has_run <= machine.has_run
+            if is_as_judged and not status.doubt and set(located.missing_disks) <= set(machine.missing_disks):
+                return located, located.pool
+        raise TransientError((located and located.doubt) or "it has changed since it was seen")
 
     def _define(self, host: Host, desired: Desired, marks: Marks, attached: list[networks.Interface]) -> Any:
-        """With no UUID in it, this fails if the name is taken, and does not redefine that domain."""
+        """With a new UUID in it, this fails if the name is taken, and does not redefine that domain."""
         if not needs_placing(desired.spec):
-            return host.connection.defineXML(domain_xml(host, desired, marks, attached, Placement()))
+            return host.write(host.connection.defineXML, domain_xml(host, desired, marks, attached, Placement()))
         with self._placing:
             placement = place(desired.spec, host.hardware(), host.holdings())
-            domain = host.connection.defineXML(domain_xml(host, desired, marks, attached, placement))
+            domain = host.write(host.connection.defineXML, domain_xml(host, desired, marks, attached, placement))
             # Another release may have picked at the same moment. Each looks again, so never do both go on.
             others = host.holdings(but_for=[desired.name])
         if others.cpus.intersection(placement.pins) or any(others.devices & item.group for item in placement.devices):
-            domain.undefine()
+            host.write(domain.undefine)
             raise TransientError(f"{host.label}: another domain has just taken a device or CPU that was free")
         return domain
 
-    def _create_volumes(self, host: Host, desired: Desired, marks: Marks, attached: list[networks.Interface]) -> None:
-        image = desired.spec["image"]["name"]
+    def _create_volumes(self, pool: Pool, desired: Desired, marks: Marks, attached: list[networks.Interface]) -> None:
         root, *others = desired.spec["devices"]["disks"]
-        with host.pool_lock:
-            pool = host.pool
-            backing = storage.base_image(host, self._owner, image, lookup(host.settings, ("images", image)))
-            root_bytes = max(root.get("sizeGiB", 0) * storage.GIB, backing.capacity)
-            storage.create_disk(pool, marks.volumes[root["name"]], root_bytes, backing)
-            for disk in others:
-                name = disk_volume(self._owner, desired, disk["name"])
-                storage.create_disk(pool, name, disk["sizeGiB"] * storage.GIB)
-            storage.write_volume(host, marks.volumes[SERIAL_LOG], b"")
-            seed = seed_image(desired, networks.network_config(attached, marks.static_ip))
-            storage.write_volume(host, marks.volumes[SEED], seed)
+        pool.write(marks.volumes[COPY_OF_MARKS], replace(marks, phase="made").to_json().encode())
+        with self._uploading, pool.host.pool_lock:
+            backing = images.base_image(pool, self._owner, desired.spec["image"]["name"])
+        pool.create_disk(marks.volumes[root["name"]], max(root.get("sizeGiB", 0) * GIB, backing.capacity), backing)
+        for disk in others:
+            name, capacity = disk_volume(self._owner, desired, disk["name"]), disk["sizeGiB"] * GIB
+            if pool.has(name):  # it is retained
+                pool.grow(name, capacity)
+            else:
+                pool.create_disk(name, capacity)
+        pool.write(marks.volumes[SERIAL_LOG], b"")
+        pool.write(marks.volumes[SEED], seed_image(desired, networks.network_config(attached, marks.static_ip)))
 
     @staticmethod
     def _boot(host: Host, domain: Any, marks: Marks) -> None:
+        networks.set_reserved(host, marks, True)
         expiries = [
             lease["expirytime"] for lease in networks.leases(host, marks.dhcp_network) if lease["mac"] == marks.mac
         ]
-        write_marks(domain, replace(marks, old_lease=max(expiries, default=0)))
-        domain.create()
+        write_marks(host, domain, replace(marks, old_lease=max(expiries, default=0)))
+        host.write(domain.setAutostart, True)
+        host.write(domain.create)
 
-    def _remove(self, host: Host, domain: Any, marks: Marks, keep: frozenset[str] = frozenset()) -> None:
-        if domain.isActive():
-            domain.destroy()
-        pool = host.connection.storagePoolLookupByName(marks.pool)
-        with host.pool_lock:
-            for disk, name in marks.volumes.items():
-                retained = storage.retained_name(self._owner, marks.group, marks.slot, disk)
-                if disk in keep and (source := storage.volume(pool, name)) and not storage.volume(pool, retained):
-                    storage.copy_volume(pool, source, retained, "qcow2")  # libvirt cannot rename a volume
-                storage.delete_volume(pool, name)
-        networks.set_reserved(host, marks, False)
-        domain.undefineFlags(libvirt.VIR_DOMAIN_UNDEFINE_MANAGED_SAVE | libvirt.VIR_DOMAIN_UNDEFINE_SNAPSHOTS_METADATA)
+
+def _kept(machine: Machine, keep: frozenset[str]) -> frozenset[str]:
+    """The disks of a machine that never ran are empty, or not even whole."""
+    return keep if machine.has_run else frozenset()

@@ -1,12 +1,13 @@
 """A release's lock on a host: a paused, empty domain. Its name is unique, and it ends with our connection."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 
 import libvirt
 
 from nodemill.common.errors import BackendError
-from nodemill.drivers.libvirt.host import Host, found
+from nodemill.drivers.libvirt.host import Host, Hosts, found
 from nodemill.drivers.libvirt.xml import xml
 from nodemill.rollout.clock import Clock
 from nodemill.rollout.model import Owner
@@ -15,13 +16,23 @@ _WAIT_SECONDS = 3  # for libvirt to remove the lock of a process that has just e
 
 
 @contextmanager
-def locked(host: Host, owner: Owner, clock: Clock) -> Iterator[None]:
+def locked(hosts: Hosts, owner: Owner, clock: Clock) -> Iterator[None]:
+    with ExitStack() as held:
+        held.callback(hosts.locks.clear)
+        for host in hosts.daemons:
+            hosts.locks[host] = held.enter_context(_lock_on(host, owner, clock))
+        yield
+
+
+@contextmanager
+def _lock_on(host: Host, owner: Owner, clock: Clock) -> Iterator[Any]:
     name = owner.lock_name
 
     def is_free() -> bool:
         return found(host.connection.lookupByName, name) is None
 
-    busy = BackendError(f"{host.label}: another nodemill is changing this release; try again when it is done")
+    fix = f"try again when it is done, or if none is running, run virsh destroy {name}"
+    busy = BackendError(f"{host.label}: another nodemill is changing this release; {fix}")
     flags = libvirt.VIR_DOMAIN_START_PAUSED | libvirt.VIR_DOMAIN_START_AUTODESTROY
     with host.errors():
         if not clock.wait_for(is_free, _WAIT_SECONDS):
@@ -33,7 +44,7 @@ def locked(host: Host, owner: Owner, clock: Clock) -> Iterator[None]:
                 raise
             raise busy from None
     try:
-        yield
+        yield lock
     finally:
         with suppress(libvirt.libvirtError):  # it went with the connection
             lock.destroy()

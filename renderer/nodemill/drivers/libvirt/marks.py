@@ -1,18 +1,16 @@
 """What a domain's metadata says: whose it is, and what belongs to it. A stored format."""
 
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
-from xml.etree.ElementTree import fromstring
+from xml.etree.ElementTree import Element
 
 import libvirt
 
 from nodemill.common.names import SUFFIX_DIGITS
-from nodemill.drivers.libvirt.host import found
+from nodemill.drivers.libvirt.host import Host
 from nodemill.drivers.libvirt.xml import NAMESPACE, xml
-from nodemill.rollout.model import Key
-
-_ELEMENT = libvirt.VIR_DOMAIN_METADATA_ELEMENT
+from nodemill.rollout.model import Key, Owner
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,15 @@ class Marks:
     dhcp_network: str = ""  # the libvirt network from which that takes a lease
     old_lease: int = 0  # when the lease expires that this MAC had before the domain was started
     phase: str = "creating"  # then "made", then "deleting"
+    # The first release did not write the rest.
+    uuid: str = ""  # of its domain
+    manager: str = ""
+    cluster: str = ""
+    retained_disks: list[str] = field(default_factory=list)
+
+    @property
+    def owner(self) -> Owner:
+        return Owner(self.namespace, self.release)
 
     @property
     def key(self) -> Key:
@@ -43,16 +50,24 @@ class Marks:
         return json.dumps(asdict(self))
 
 
-def read_marks(domain: Any) -> Marks | None:
-    element = found(domain.metadata, _ELEMENT, NAMESPACE)
+def parse_marks(text: str | bytes) -> Marks | None:
     try:
-        given = json.loads(fromstring(element).text or "") if element else {}
-        marks = Marks(**{item.name: given[item.name] for item in fields(Marks) if item.name in given})
+        given = json.loads(text)
+        return Marks(**{item.name: given[item.name] for item in fields(Marks) if item.name in given})
     except (TypeError, ValueError):
         return None
-    return marks if marks.name == domain.name() else None
 
 
-def write_marks(domain: Any, marks: Marks) -> None:
-    flags = libvirt.VIR_DOMAIN_AFFECT_CONFIG | (libvirt.VIR_DOMAIN_AFFECT_LIVE if domain.isActive() else 0)
-    domain.setMetadata(_ELEMENT, xml("marks", marks=marks.to_json()), "nodemill", NAMESPACE, flags)
+def own_marks(description: Element) -> Marks | None:
+    """None also for a clone or a renamed domain, which carries the marks of the original."""
+    marks = parse_marks(description.findtext(f"metadata/{{{NAMESPACE}}}machine", ""))
+    is_own = marks and marks.name == description.findtext("name") and marks.uuid in ("", description.findtext("uuid"))
+    return marks if is_own else None
+
+
+def write_marks(host: Host, domain: Any, marks: Marks) -> None:
+    # A domain that was undefined while it ran has no stored definition.
+    flags = libvirt.VIR_DOMAIN_AFFECT_CONFIG if domain.isPersistent() else 0
+    flags |= libvirt.VIR_DOMAIN_AFFECT_LIVE if domain.isActive() else 0
+    element = xml("marks", marks=marks.to_json())
+    host.write(domain.setMetadata, libvirt.VIR_DOMAIN_METADATA_ELEMENT, element, "nodemill", NAMESPACE, flags)

@@ -126,4 +126,4 @@ def set_reserved(host: Host, marks: Marks, is_reserved: bool) -> None:
             libvirt.VIR_NETWORK_UPDATE_COMMAND_ADD_LAST if is_reserved else libvirt.VIR_NETWORK_UPDATE_COMMAND_DELETE
         )
         element = xml("reservation", mac=marks.mac, name=marks.name, address=marks.static_ip)
-        network.update(command, libvirt.VIR_NETWORK_SECTION_IP_DHCP_HOST, -1, element, flags)
+        host.write(network.update, command, libvirt.VIR_NETWORK_SECTION_IP_DHCP_HOST, -1, element, flags)

@@ -1,16 +1,16 @@
-"""Volumes. libvirt has no metadata for them, so their names say whose they are. A stored format."""
+"""A storage pool and its volumes."""
 
 import io
-import os
-import re
-from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
 from typing import Any, BinaryIO, NamedTuple
 from xml.etree.ElementTree import fromstring
 
-from nodemill.common.errors import BackendError
+import libvirt
+
+from nodemill.common.errors import TransientError
 from nodemill.drivers.libvirt.host import Host, found
 from nodemill.drivers.libvirt.xml import xml
-from nodemill.rollout.model import Owner, RetainedDisk
 
 GIB = 2**30
 
@@ -23,82 +23,129 @@ class Backing(NamedTuple):
     capacity: int
 
 
-def volume_name(owner: Owner, machine: str, file: str) -> str:
-    # No namespace, release or machine has an underscore in its name.
-    return f"{owner.namespace}_{owner.release}_{machine}_{file}"
+class Pool:
+    def __init__(self, host: Host, handle: Any = None) -> None:
+        """Without a handle, it is the pool that the host's settings name."""
+        self.host = host
+        self._handle = handle or host.connection.storagePoolLookupByName(host.settings["pool"])
+        self.name: str = self._handle.name()
+        self.place = host.settings["uri"], self.name
 
+    def __str__(self) -> str:
+        return f"the pool {self.name} of {self.host.label}"
 
-def retained_name(owner: Owner, group: str, slot: int, disk: str) -> str:
-    return volume_name(owner, f"{group}_{slot}", f"{disk}.retained")
+    @cached_property
+    def path(self) -> str:
+        return fromstring(self._handle.XMLDesc()).findtext("target/path", "")
 
+    def names(self) -> frozenset[str]:
+        """As libvirt remembers them. It learns only from a refresh what a person or another host has done."""
+        return frozenset(volume.name() for volume in self._handle.listAllVolumes())
 
-def retained_disks(host: Host, owner: Owner) -> Iterator[RetainedDisk]:
-    pattern = re.compile(re.escape(f"{owner.namespace}_{owner.release}_") + r"([^_]+)_([0-9]+)_(.+)\.retained")
-    pool = found(host.connection.storagePoolLookupByName, host.settings["pool"])
-    for name in pool.listVolumes() if pool and pool.isActive() else ():
-        if match := pattern.fullmatch(name):
-            yield RetainedDisk(name, "libvirt", match[1], int(match[2]), match[3], host.name)
+    def refresh(self) -> None:
+        with self.host.pool_lock:
+            try:
+                self.host.write(self._handle.refresh)
+            except libvirt.libvirtError as error:
+                if "asynchronous jobs" not in str(error):
+                    raise
+                raise TransientError(f"someone else is making a volume in {self}") from None
 
+    def capacity(self, name: str) -> int | None:
+        """None if there is no such volume. For this libvirt opens the file, so a deleted one does not count."""
+        return found(lambda: self._volume(name).info()[1])
 
-def pool_path(pool: Any) -> str:
-    return fromstring(pool.XMLDesc()).findtext("target/path", "")
+    def has(self, name: str) -> bool:
+        return self.capacity(name) is not None
 
+    def backing_file(self, name: str) -> str:
+        return self._detail(name, "backingStore/path")
 
-def volume(pool: Any, name: str) -> Any:
-    return found(pool.storageVolLookupByName, name)
+    def has_same(self, name: str, other: "Pool") -> bool:
+        """Whether both pools show one file, as on shared storage. A guest may write to it between the looks."""
+        before, theirs, after = (pool._modified(name) for pool in (self, other, self))
+        return self.place == other.place or (bool(before) and before <= theirs <= after)
 
-
-def delete_volume(pool: Any, name: str) -> None:
-    if existing := volume(pool, name):
-        existing.delete()
-
-
-def create_disk(pool: Any, name: str, capacity: int, backing: Backing | None = None) -> None:
-    """A disk that is there already, as a retained one is, keeps its data and may grow."""
-    if (existing := volume(pool, name)) is None:
-        pool.createXML(xml("volume", name=name, capacity=capacity, format="qcow2", backing=backing))
-    elif existing.info()[1] < capacity:
-        existing.resize(capacity)
-
-
-def copy_volume(pool: Any, source: Any, name: str, format_name: str) -> None:
-    description = xml("volume", name=name, capacity=source.info()[1], format=format_name, backing=None)
-    pool.createXMLFrom(description, source)
-
-
-def write_volume(host: Host, name: str, content: bytes) -> None:
-    _upload(host, name, io.BytesIO(content), len(content))
-
-
-def base_image(host: Host, owner: Owner, name: str, local_file: str | None) -> Backing:
-    """The image in the pool, uploaded first if it is missing. It gets its name only once it is whole."""
-    pool, partial = host.pool, volume_name(owner, "upload", name)
-    delete_volume(pool, partial)
-    if volume(pool, name) is None:
-        pool.refresh()  # someone may have copied it into the folder
-    if volume(pool, name) is None and local_file:
+    def is_open_elsewhere(self, name: str) -> bool:
+        """Whether any QEMU has the disk open, even on a host that we cannot see. It then holds a lock on the file."""
         try:
-            with open(local_file, "rb") as file:
-                _upload(host, partial, file, os.fstat(file.fileno()).st_size)
-        except OSError as error:
-            raise BackendError(f"cannot read {local_file}: {error.strerror}") from None
-        pool.refresh()  # which finds out its format
-        uploaded = volume(pool, partial)
-        copy_volume(pool, uploaded, name, _format(uploaded))
-        uploaded.delete()
-    image = pool.storageVolLookupByName(name)
-    return Backing(image.path(), _format(image), image.info()[1])
+            self._reopen(name)
+        except libvirt.libvirtError as error:
+            return '"write" lock' in str(error) or '"resize" lock' in str(error)
+        return False
 
+    def as_backing(self, name: str) -> Backing:
+        volume = self._volume(name)
+        return Backing(volume.path(), _format(volume), volume.info()[1])
 
-def _format(image: Any) -> str:
-    element = fromstring(image.XMLDesc()).find("target/format")
-    return "raw" if element is None else element.get("type", "raw")
-
-
-def _upload(host: Host, name: str, source: BinaryIO, size: int) -> None:
-    created = host.pool.createXML(xml("volume", name=name, capacity=size, format="raw", backing=None))
-    if size:
-        stream = host.connection.newStream()
-        created.upload(stream, 0, size)
-        stream.sendAll(lambda _stream, count, file: file.read(min(count, _CHUNK_BYTES)), source)
+    def read(self, name: str, limit: int) -> bytes:
+        chunks: list[bytes] = []
+        stream = self.host.connection.newStream()
+        self._volume(name).download(stream, 0, limit)
+        while chunk := stream.recv(_CHUNK_BYTES):
+            chunks.append(chunk)
         stream.finish()
+        return b"".join(chunks)
+
+    def create_disk(self, name: str, capacity: int, backing: Backing | None = None) -> None:
+        self._create(name, capacity, "qcow2", backing)
+
+    def grow(self, name: str, capacity: int) -> None:
+        if (volume := self._volume(name)).info()[1] < capacity:
+            self.host.write(volume.resize, capacity)
+
+    def copy(self, source: str, name: str) -> None:
+        volume = self._volume(source)
+        description = xml("volume", name=name, capacity=volume.info()[1], format=_format(volume), backing=None)
+        with self.host.pool_lock:
+            self.host.write(self._handle.createXMLFrom, description, volume)
+        with suppress(libvirt.libvirtError):
+            self._reopen(name)  # which syncs it to the disk, as the copying does not
+
+    def upload(self, name: str, source: BinaryIO, size: int) -> None:
+        created = self._create(name, size, "raw")
+        if size:
+            stream = self.host.connection.newStream()
+            self.host.write(created.upload, stream, 0, size)
+            stream.sendAll(lambda _stream, count, file: file.read(min(count, _CHUNK_BYTES)), source)
+            stream.finish()
+
+    def write(self, name: str, content: bytes) -> None:
+        self.upload(name, io.BytesIO(content), len(content))
+
+    def set_flag(self, name: str) -> None:
+        with self.host.pool_lock:
+            if not self.has(name):
+                self.refresh()  # a host that shares the pool may have set or removed it
+            if not self.has(name):
+                self.write(name, b"")
+
+    def delete(self, name: str) -> None:
+        if volume := found(self._volume, name):
+            self.host.write(found, volume.delete)
+
+    def _volume(self, name: str) -> Any:
+        return self._handle.storageVolLookupByName(name)
+
+    def _create(self, name: str, capacity: int, format_name: str, backing: Backing | None = None) -> Any:
+        description = xml("volume", name=name, capacity=capacity, format=format_name, backing=backing)
+        with self.host.pool_lock:
+            return self.host.write(self._handle.createXML, description)
+
+    def _reopen(self, name: str) -> None:
+        """A resize to the same size is the one harmless way to have libvirt open a disk for writing."""
+        volume = self._volume(name)
+        self.host.write(volume.resize, volume.info()[1])
+
+    def _detail(self, name: str, path: str) -> str:
+        description = found(lambda: self._volume(name).XMLDesc())
+        return fromstring(description).findtext(path, "") if description else ""
+
+    def _modified(self, name: str) -> tuple[int, ...]:
+        """In seconds and nanoseconds."""
+        return tuple(int(part) for part in self._detail(name, "target/timestamps/mtime").split(".") if part)
+
+
+def _format(volume: Any) -> str:
+    element = fromstring(volume.XMLDesc()).find("target/format")
+    return "raw" if element is None else element.get("type", "raw")

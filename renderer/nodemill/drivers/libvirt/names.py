@@ -1,0 +1,58 @@
+"""The names of volumes. libvirt has no metadata for a volume, so its name says whose it is. A stored format.
+
+A flag is an empty volume whose name records a fact about another volume.
+"""
+
+import re
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from nodemill.rollout.model import Owner
+
+# A machine's volumes besides its disks, by their keys in Marks.volumes. No disk's name starts with a dot.
+SEED, SERIAL_LOG, COPY_OF_MARKS = ".seed", ".serial", ".marks"
+FILES = {SEED: "seed.iso", SERIAL_LOG: "serial.log", COPY_OF_MARKS: "marks.json"}
+
+_RETAINED = re.compile(r"([^_]+)_([0-9]+)_(.+)\.retained(?:\.unfinished|@(.*))?")
+
+
+class Retained(NamedTuple):
+    """What the name of a retained disk, or of one of its flags, says."""
+
+    group: str
+    slot: int
+    disk: str
+    home: str | None  # the host that a home flag names
+
+
+def prefix(owner: Owner) -> str:
+    # No namespace, release or machine has an underscore in its name.
+    return f"{owner.namespace}_{owner.release}_"
+
+
+def volume_name(owner: Owner, machine: str, file: str) -> str:
+    return f"{prefix(owner)}{machine}_{file}"
+
+
+def retained_name(owner: Owner, group: str, slot: int, disk: str) -> str:
+    return volume_name(owner, f"{group}_{slot}", f"{disk}.retained")
+
+
+def parse_retained(owner: Owner, name: str) -> Retained | None:
+    match = _RETAINED.fullmatch(name, len(prefix(owner))) if name.startswith(prefix(owner)) else None
+    return Retained(match[1], int(match[2]), match[3], match[4] and unquote(match[4])) if match else None
+
+
+def home_flag(retained: str, host: str) -> str:
+    """Says that the retained disk has been made, and on which host."""
+    return f"{retained}@{quote(host, safe='')}"
+
+
+def unfinished_flag(copy: str) -> str:
+    """Says that the volume may be cut short. It is there from before a copy starts until after it has ended."""
+    return f"{copy}.unfinished"
+
+
+def copied_flag(source: str) -> str:
+    """Says that the retained disk was copied from this data disk, and so may be overwritten with it."""
+    return f"{source}.copied"
