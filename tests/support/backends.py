@@ -100,7 +100,7 @@ class LibvirtSite(Site):
         return [entry.attrib for entry in fromstring(self.network.XMLDesc(int(is_stored))).iterfind("ip/dhcp/host")]
 
     def volumes_each(self, data_disks):
-        return 3 + data_disks  # the root disk, the seed and the serial log
+        return 4 + data_disks  # the root disk, the seed, the serial log and the copy of the marks
 
     def stop(self, name):
         self.connection.lookupByName(name).destroy()
@@ -114,9 +114,8 @@ class LibvirtSite(Site):
         )
 
     def volume_ids(self, disk):
-        return {
-            (self.host.pool_path / name).stat().st_ino for name in self.resources()["volumes"] if f"_{disk}." in name
-        }
+        names = [name for name in self.resources()["volumes"] if name.endswith((f"_{disk}.qcow2", f"_{disk}.retained"))]
+        return {(self.host.pool_path / name).stat().st_ino for name in names}
 
     def serial_log(self, name):
         path = self.host.pool_path / f"default_{self.release}_{name}_serial.log"
