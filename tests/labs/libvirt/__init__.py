@@ -10,7 +10,6 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -29,10 +28,10 @@ _KERNEL_ARGUMENTS = (
 )
 
 
-@dataclass(frozen=True)
 class LibvirtHost:
-    namespace: str
-    folder: Path
+    def __init__(self, folder):
+        self.namespace, self.folder = f"nodemill-{secrets.token_hex(4)}", folder
+        self._daemon = None
 
     @property
     def uri(self):
@@ -42,6 +41,32 @@ class LibvirtHost:
     def pool_path(self):
         return self.folder / "pool"
 
+    def power_on(self):
+        _run("ip", "netns", "add", self.namespace)
+        with (self.folder / "libvirtd.log").open("a") as log:
+            command = ["ip", "netns", "exec", self.namespace, "sh", _HERE / "daemon", self.folder]
+            self._daemon = subprocess.Popen(command, stdout=log, stderr=log)
+        _run("ip", "-n", self.namespace, "link", "set", "lo", "up")
+        wait_until((self.folder / "libvirt-sock").exists, "libvirtd listens")
+
+    def power_off(self):
+        """As by its plug: the guests die too, and only what is stored stays."""
+        if self._daemon is None:
+            return
+        # dnsmasq and QEMU outlive the daemon. All that runs in this namespace is ours.
+        for pid in _run("ip", "netns", "pids", self.namespace).split():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(int(pid), signal.SIGKILL)
+        self._daemon.wait()
+        self._daemon = None
+        _run("ip", "netns", "delete", self.namespace)
+        shutil.rmtree(self.folder / "run", ignore_errors=True)
+        for name in ("libvirt-sock", "libvirtd.pid"):
+            (self.folder / name).unlink(missing_ok=True)
+
+    def qemu_pid(self, domain):
+        return int((self.folder / f"run/libvirt/qemu/{domain}.pid").read_text())
+
 
 def _run(*command, **options):
     return subprocess.run(command, check=True, capture_output=True, **options).stdout
@@ -50,37 +75,40 @@ def _run(*command, **options):
 def skip_unless_possible():
     if os.geteuid() != 0:
         pytest.skip("the libvirt tests need root, for a network namespace")
-    if not all(map(shutil.which, ("libvirtd", "tini"))) or not importlib.util.find_spec("libvirt"):
+    if not all(map(shutil.which, ("libvirtd", "tini", "dropbear", "ssh"))) or not importlib.util.find_spec("libvirt"):
         pytest.skip("the libvirt tests need Debian's packages and the libvirt extra; make test installs them as root")
 
 
 @contextlib.contextmanager
-def running_libvirt():
-    """With an empty pool named `default`."""
+def running_libvirt(beside=None):
+    """With an empty pool named `default`. Beside another host, it is spared the seconds of probing QEMU."""
     import libvirt
 
     # Not under pytest's folder, as the path of a socket has to be short.
-    with tempfile.TemporaryDirectory(prefix="virt") as folder, (Path(folder) / "libvirtd.log").open("w") as log:
-        host = LibvirtHost(f"nodemill-{secrets.token_hex(4)}", Path(folder))
-        _run("ip", "netns", "add", host.namespace)
-        daemon = subprocess.Popen(
-            ["ip", "netns", "exec", host.namespace, "sh", _HERE / "daemon", folder], stdout=log, stderr=log
-        )
+    with tempfile.TemporaryDirectory(prefix="virt") as folder:
+        host = LibvirtHost(Path(folder))
+        if beside:
+            shutil.copytree(beside.folder / "var/cache", host.folder / "var/cache")
         try:
-            _run("ip", "-n", host.namespace, "link", "set", "lo", "up")
-            wait_until((host.folder / "libvirt-sock").exists, "libvirtd listens")
+            host.power_on()
             host.pool_path.mkdir()
             with contextlib.closing(libvirt.open(host.uri)) as connection:
-                pool = f"<pool type='dir'><name>default</name><target><path>{host.pool_path}</path></target></pool>"
-                connection.storagePoolDefineXML(pool).create()
+                define_pool(connection, host.pool_path)
             yield host
         finally:
-            # dnsmasq and QEMU outlive the daemon. All that runs in this namespace is ours.
-            for pid in _run("ip", "netns", "pids", host.namespace).split():
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(int(pid), signal.SIGKILL)
-            daemon.wait()
-            _run("ip", "netns", "delete", host.namespace)
+            host.power_off()
+
+
+def define_pool(connection, path):
+    """The pool `default`, in place of any that the host has."""
+    for pool in connection.listAllStoragePools():
+        pool.destroy()
+        pool.undefine()
+    pool = connection.storagePoolDefineXML(
+        f"<pool type='dir'><name>default</name><target><path>{path}</path></target></pool>"
+    )
+    pool.setAutostart(True)
+    pool.create()
 
 
 def guest_image():
