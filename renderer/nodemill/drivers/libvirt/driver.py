@@ -70,6 +70,9 @@ class LibvirtDriver:
     def lock(self) -> AbstractContextManager[None]:
         return locked(self._hosts, self._owner, self._clock)
 
+    def require_lock(self) -> None:
+        self._hosts.confirm_locks()
+
     def has_stale_lock(self) -> bool:
         return False  # it ends with its connection
 
