@@ -204,8 +204,9 @@ def test_a_migrated_machine_counts_where_it_runs(site, second_host):
     source.migrateSetMaxSpeed(1)  # MiB/s, which holds the migration until the limit is lifted
     flags = libvirt.VIR_MIGRATE_LIVE | libvirt.VIR_MIGRATE_UNSAFE | libvirt.VIR_MIGRATE_PERSIST_DEST
     way = {libvirt.VIR_MIGRATE_PARAM_URI: f"unix://{other.host.folder}/migration"}
-    with ThreadPoolExecutor() as pool:
-        migration = pool.submit(source.migrate3, other.connection, way, flags)
+    # On a connection that it shared, another call could stall until the migration has ended.
+    with contextlib.closing(libvirt.open(site.host.uri)) as own, ThreadPoolExecutor() as pool:
+        migration = pool.submit(own.lookupByName(source.name()).migrate3, other.connection, way, flags)
         try:
             wait_until(lambda: migration.done() or source.jobStats().get("memory_processed"), "it is under way")
             site.write(offering(a=site, b=other), **keys, rebuild="1")
@@ -295,38 +296,51 @@ def test_the_controller_replaces_a_machine_that_is_really_dead(site, controlled)
     def deploy(startup):
         silent = {"type": "Ready", "status": "Unknown", "timeout": "1s"}
         check = {"spec": {"nodeStartupTimeout": startup, "unhealthyConditions": [silent]}}
-        group = {**site.group, **ONE, "healthCheck": check}
+        group = {**site.group, **retaining(), "healthCheck": check}
         controlled.write({"web": group}, drivers=site.drivers, join={"enabled": True})
         controlled.helm()
 
-    def next_domain(after):
-        def look():
-            running = site.connection.listAllDomains(libvirt.VIR_CONNECT_LIST_DOMAINS_RUNNING)
-            ours = (domain for domain in running if domain.name().startswith(f"{site.release}-"))
-            return next((domain for domain in ours if domain.UUIDString() not in after), None)
+    def running(but_for=""):
+        listed = site.connection.listAllDomains(libvirt.VIR_CONNECT_LIST_DOMAINS_RUNNING)
+        return [item for item in listed if item.name().startswith(f"{site.release}-") and item.UUIDString() != but_for]
 
-        after.append((domain := wait_until(look, "there is a new machine", 240)).UUIDString())
-        return domain
-
-    seen = []
     deploy(startup="30m")
     controlled.start_controller()
-    name = next_domain(seen).name()
+    (first,) = wait_until(running, "there is a machine", 240)
+    name, disk = first.name(), site.volume_ids("data")
     report_ready(nodes, name, "True")
     controlled.wait_for("web")
-    assert marks_of(domain_of(site))["manager"].startswith("controller/")
+    assert marks_of(first)["manager"].startswith("controller/")
 
+    # Its root disk is wiped and its QEMU dies, so starting it again does not help.
+    deploy(startup="30s")  # the least that is allowed
+    root = file_of(site, "root.qcow2")
+    root.unlink()
+    assert run_program("qemu-img", "create", "-f", "qcow2", root, "1G").status == 0
+    os.kill(site.host.qemu_pid(name), signal.SIGKILL)
+    wait_until(lambda: f"{name}: starting" in Path("controller.log").read_text(), "it is given another chance")
     patch = {"status": {"conditions": [{"type": "Ready", "status": "Unknown"}]}}
     controlled.kubectl("patch", "node", name, "--subresource=status", "--type=merge", "--patch", json.dumps(patch))
-    next_domain(seen)
-    assert nodes.get(name) is None
-    deploy(startup="1s")  # its successor never joins
-    next_domain(seen)
 
+    wait_until(lambda: running(but_for=first.UUIDString()), "it has a successor", 240)
+    assert (nodes.get(name), site.volume_ids("data")) == (None, disk)
     assert controlled.run("destroy", "--yes").status == 0
-    log = controlled.stop_controllers()
-    for fault in ("its Node has Ready=Unknown", "it has no Node"):
-        assert f"{name}: deleted, because it is unhealthy: {fault}" in log
+    assert (site.resources()["machines"], site.volume_ids("data")) == ([], disk)
+    assert f"{name}: deleted, because it is unhealthy: it has not finished booting" in controlled.stop_controllers()
+
+
+def test_destroy_has_the_controller_delete_retained_disks(site, controlled):
+    controlled.name = site.release
+    controlled.write({"web": {**site.group, **retaining()}}, drivers=site.drivers)
+    controlled.helm()
+    controlled.start_controller()
+    controlled.wait_for("web")
+    assert len(site.volume_ids("data")) == 1
+
+    result = controlled.run("destroy", "--yes", "--delete-retained")
+    assert (result.status, site.resources()["volumes"]) == (0, []), result.out + result.err
+    assert (disk := f"{site.release}-web-0/data") in result.out
+    assert f"{disk}: deleted, because no slot wants it, and --delete-retained" in controlled.stop_controllers()
 
 
 def test_a_qemu_that_hangs_does_not_hold_up_its_deletion(site, monkeypatch):
