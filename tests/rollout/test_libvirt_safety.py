@@ -195,7 +195,7 @@ def test_an_undefined_machine_is_made_again_and_destroyed(site):
 
 def test_a_migrated_machine_counts_where_it_runs(site, second_host):
     other = second_host()
-    define_pool(other.connection, site.host.pool_path)
+    other.pool = define_pool(other.connection, site.host.pool_path)
     keys = {**DATA, "hosts": ["a"]}
     site.write(offering(a=site, b=other), **keys)
     site.apply()

@@ -109,6 +109,7 @@ def define_pool(connection, path):
     )
     pool.setAutostart(True)
     pool.create()
+    return pool
 
 
 def guest_image():
