@@ -362,9 +362,10 @@ def crashing_while_copying(monkeypatch):
         os.truncate(path, os.path.getsize(path) // 2)
         raise Crash
 
-    with monkeypatch.context() as patch, pytest.raises(Crash):
+    with monkeypatch.context() as patch:
         patch.setattr(libvirt.virStoragePool, "createXMLFrom", cut_short)
-        yield
+        with pytest.raises(Crash):
+            yield
 
 
 def test_a_short_copy_is_never_trusted(site, monkeypatch):
