@@ -24,7 +24,11 @@ def test_they_are_left_alone_and_can_be_replaced_and_destroyed(record, backend, 
     before, data, kept = site.resources(), site.volume_ids("data"), site.volume_ids("kept")
 
     assert site.apply() == (0, 0, 0)
-    assert (site.resources(), site.volume_ids("data"), len(data), len(kept)) == (before, data, 1, 1)
+    after = site.resources()
+    added = set(after["volumes"]) - set(before["volumes"])
+    assert all(name.endswith(("_marks.json", ".retained@")) for name in added)  # libvirt keeps marks in volumes
+    after["volumes"] = [name for name in after["volumes"] if name not in added]
+    assert (after, site.volume_ids("data"), len(data), len(kept)) == (before, data, 1, 1)
 
     site.write(machineCount=1, machineImage="tiny-2", **DISKS)
     assert "image changes from tiny to tiny-2" in site.run("plan", "--live").out
