@@ -7,7 +7,7 @@ import pytest
 from nodemill.rollout.custody import APPLY, compared_with, controller_of
 from nodemill.rollout.engine import Mark, assess, next_steps
 from nodemill.rollout.gate import Doubt, Group, Reason, judge
-from nodemill.rollout.model import Custody, Machine, RetainedDisk, State, Target
+from nodemill.rollout.model import Custody, Key, Machine, RetainedDisk, State, Target
 from tools.bench.simulation import generation
 
 SICK = {"state": State.STARTING, "fault": "it is silent", "is_unhealthy": True, "node": {"spec": {}}}
@@ -131,3 +131,16 @@ def test_marks_are_completed_unless_they_are_anothers(marks, has_node, manager, 
     assert next_steps(wanting(1), seen, assess(wanting(1), seen)) == ([] if refusal else [Mark(seen[0])])
     taking = wanting(1, take_over=True)
     assert next_steps(taking, seen, assess(taking, seen)) == [Mark(seen[0])]
+
+
+def test_unmarked_disks_are_not_ours_beside_anothers_machine():
+    theirs = replace(running(1)[0], custody=Custody(THEIRS))
+    remains = Machine("disks", "db-0", Key("db", 0, "0" * 8), "memory", State.INCOMPLETE)
+    assert compared_with([remains], Custody(OURS)) == [remains]
+    assert "may be another's" in compared_with([remains, theirs], Custody(OURS))[0].foreign
+
+
+def test_a_dead_machine_is_repaired_although_an_empty_slot_waits_for_its_room():
+    _, dead, surplus = running(3)
+    assessment = assess(wanting(2), [replace(dead, **SICK), surplus])
+    assert [step.machine.name for step in assessment.broken] == [dead.name]

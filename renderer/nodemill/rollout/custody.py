@@ -26,12 +26,21 @@ def compared_with(machines: Sequence[Machine], ours: Custody) -> list[Machine]:
     def compared(machine: Machine) -> Machine:
         if machine.custody == (ours if machine.joins else ours_alone):
             return machine
-        if machine.state == State.INCOMPLETE and not any(machine.custody):
-            return machine  # remains may have no place for these marks
+        if _says_nothing(machine):
+            return machine
         is_vouched_for = is_our_cluster or machine.key.group in our_groups
         return replace(machine, needs_marks=machine.is_markable, foreign=_mismatch(machine, ours, is_vouched_for))
 
-    return list(map(compared, machines))
+    found = list(map(compared, machines))
+    if not (foreign := next((machine for machine in found if machine.foreign), None)):
+        return found
+    why = f"may be another's, since {foreign.name} {foreign.foreign}"
+    return [replace(item, foreign=why) if _says_nothing(item) and item.has_run else item for item in found]
+
+
+def _says_nothing(machine: Machine) -> bool:
+    """Remains may have no place for these marks."""
+    return machine.state == State.INCOMPLETE and not any(machine.custody)
 
 
 def _mismatch(machine: Machine, ours: Custody, is_vouched_for: bool) -> str:

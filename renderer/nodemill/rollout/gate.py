@@ -58,7 +58,9 @@ class Group:
                 f"{faulty} of {counted(len(self.machines), 'machine')} are unhealthy, which points to a fault elsewhere"
             )
         whole = [machine for machine in self.machines if machine.state not in REMAINS]
-        if len(whole) < len(self.machines) or self.wanted.keys() - {machine.key.slot for machine in whole}:
+        # An empty slot that waits for room must not hold up the repair that would make it.
+        has_room = len(whole) < len(self.wanted) + self.target.max_surge
+        if len(whole) < len(self.machines) or (has_room and self.wanted.keys() - {item.key.slot for item in whole}):
             return "another machine of its group is being replaced"
         # The newest machine is the last replacement. One that is being created has no time yet.
         newest = max(whole, key=lambda machine: (not machine.created, machine.created, machine.key.slot))

@@ -57,7 +57,7 @@ def copied_with_its_marks(world, server):
     world.servers[serial] = replace(server, machine=replace(server.machine, id=serial, created=serial), is_copy=True)
 
     def remove():
-        if copy := world.servers.get(serial):
+        if (copy := world.servers.get(serial)) and copy.is_copy:
             copy.phase = "deleting"
             world.agenda.append((world.now() + 10, lambda: world.servers.pop(serial, None)))
 

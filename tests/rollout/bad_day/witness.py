@@ -46,7 +46,10 @@ class Witness:
             self._tally[reason] += 1
 
     def _reason(self, server):
-        if not self._is_entitled(server):
+        # Remains from the first release say nothing of their manager, so only a machine beside them can.
+        is_unmarked = server.phase == "parts" and not any(server.machine.custody)
+        witnesses = [other for other in self._world.servers.values() if other.is_whole] if is_unmarked else [server]
+        if not (self._is_entitled(server) or all(map(self._is_entitled, witnesses))):
             return None
         if not server.has_run or server.phase == "deleting":
             return "remains"
@@ -75,5 +78,5 @@ class Witness:
         )
 
     def _has_a_twin(self, server):
-        whole = [other for other in self._world.servers.values() if other.phase not in ("parts", "deleting")]
+        whole = [other for other in self._world.servers.values() if other.is_whole]
         return server in whole and sum(other.machine.key == server.machine.key for other in whole) > 1

@@ -42,6 +42,10 @@ class Server:
     is_copy: bool = False
     sick_since: float | None = None
 
+    @property
+    def is_whole(self):
+        return self.phase not in ("parts", "deleting")
+
 
 class World(SimulatedTime):
     def __init__(self, dice):
@@ -69,6 +73,7 @@ class World(SimulatedTime):
             self.agenda.remove(due[0])
             due[0][1]()
         self._run_kubelets()
+        self._follow_originals()
         if self.killed_at is not None and self.killed_at <= self.now():
             raise KilledError
 
@@ -83,6 +88,13 @@ class World(SimulatedTime):
 
     def boot(self, server):
         server.phase, server.up_at = "booting", self.now() + self.dice.uniform(1, LONGEST_BOOT)
+
+    def _follow_originals(self):
+        """A copy shares its original's Node. One that outlives it is the machine, for all that anyone can tell."""
+        for copy in (server for server in self.servers.values() if server.is_copy and server.phase != "deleting"):
+            namesakes = (server for server in self.servers.values() if server.machine.key == copy.machine.key)
+            original = next((server for server in namesakes if server.is_whole and not server.is_copy), None)
+            copy.is_copy, copy.sick_since = bool(original), (original or copy).sick_since
 
     def _run_kubelets(self):
         for server in (server for server in self.servers.values() if not server.is_copy):
