@@ -68,6 +68,7 @@ def test_the_json_contract(repository):
         ],
         "destroyedDisks": [],
         "deletions": [],
+        "inDoubt": 0,
         "notes": [],
     }
 

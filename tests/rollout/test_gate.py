@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import pytest
 
+from nodemill.applying.machines.forecast import forecast
+from nodemill.reports.wording import headline
 from nodemill.rollout.custody import APPLY, compared_with, controller_of
 from nodemill.rollout.engine import Mark, assess, next_steps
 from nodemill.rollout.gate import Doubt, Group, Reason, judge
-from nodemill.rollout.model import Custody, Key, Machine, RetainedDisk, State, Target
+from nodemill.rollout.model import Custody, Key, Machine, Owner, RetainedDisk, State, Target
 from tools.bench.simulation import generation
 
 SICK = {"state": State.STARTING, "fault": "it is silent", "is_unhealthy": True, "node": {"spec": {}}}
@@ -144,3 +146,13 @@ def test_a_dead_machine_is_repaired_although_an_empty_slot_waits_for_its_room():
     _, dead, surplus = running(3)
     assessment = assess(wanting(2), [replace(dead, **SICK), surplus])
     assert [step.machine.name for step in assessment.broken] == [dead.name]
+
+
+def test_a_plans_headline_tells_of_a_doubt():
+    sound, other = running(2)
+    machines, removal = [sound, replace(other, doubt="its host is down")], wanting(0, is_removal=True)
+    headlines = [headline(forecast(Owner("default", "prod"), removal, seen, None)) for seen in (machines, machines[1:])]
+    assert headlines == [
+        "deletes the group, with 1 machine, and stops at 1 machine in doubt",
+        "stops at 1 machine in doubt",
+    ]

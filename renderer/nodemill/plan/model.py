@@ -78,6 +78,7 @@ class GroupPlan:
     before: tuple[Manifest, ...] = field(default=(), repr=False, compare=False)
     after: tuple[Manifest, ...] = field(default=(), repr=False, compare=False)
     deletions: tuple[Deletion, ...] = ()  # for VNodes; Cluster API chooses its machines itself
+    in_doubt: int = 0  # machines that are left alone until a person decides
 
 
 @dataclass(frozen=True)

@@ -55,5 +55,6 @@ def _group(group: GroupPlan) -> Map:
         ],
         "destroyedDisks": group.destroyed_disks,
         "deletions": [asdict(deletion) for deletion in group.deletions],
+        "inDoubt": group.in_doubt,
         "notes": group.notes,
     }

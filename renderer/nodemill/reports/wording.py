@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from nodemill.common.wording import counted, shown
-from nodemill.plan.model import Action, Cause, GroupPlan, Plan
+from nodemill.plan.model import Action, Cause, GroupPlan, Machines, Plan
 
 Quote = Callable[[str], str]  # makes text from the values or the base safe in the report's format
 
@@ -19,6 +19,13 @@ def summary(plan: Plan) -> str:
 
 
 def headline(group: GroupPlan) -> str:
+    if not group.in_doubt:
+        return _what_happens(group)
+    doubt = f"stops at {counted(group.in_doubt, 'machine')} in doubt"
+    return doubt if group.machines == Machines() else f"{_what_happens(group)}, and {doubt}"
+
+
+def _what_happens(group: GroupPlan) -> str:
     machines = group.machines
     if group.action == Action.UPDATE:
         return "updates in place, and replaces no machine"

@@ -35,6 +35,7 @@ def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: 
         destroyed_disks=tuple(sorted({disk for deletion in deletions for disk in deletion.disks})),
         notes=tuple(_notes(assessment)),
         deletions=deletions,
+        in_doubt=len(assessment.spared),
     )
     if target.paused and plan.action != Action.NONE:
         note = "The group is paused, so its machines are left alone, although they do not match."
