@@ -53,6 +53,23 @@ def start_cinder_workers():
     cfg.CONF.register_opt(cfg.StrOpt("backend_host"), group="lab")
     service.Service.create(binary="cinder-scheduler").start()
     service.Service.create(host="lab@lab", service_name="lab", binary="cinder-volume", coordination=True).start()
+    importlib.import_module("lab_backup")  # for its options
+    cfg.CONF.set_override("backup_driver", "cinder.backup.drivers.posix.PosixBackupDriver")
+    service.Service.create(binary="cinder-backup", manager="lab_backup.Manager", service_name="backup").start()
+
+
+def with_soft_delete_switch(application):
+    """Nova deletes softly while the file of `switches.soft_delete` exists."""
+    from oslo_config import cfg
+
+    switch = os.path.join(os.environ["OS_NOVA_CONFIG_DIR"], "soft-delete")
+
+    def switched(environment, start_response):
+        if environment["REQUEST_METHOD"] == "DELETE":
+            cfg.CONF.set_override("reclaim_instance_interval", 3600 if os.path.exists(switch) else 0)
+        return application(environment, start_response)
+
+    return switched
 
 
 def main():
@@ -65,6 +82,7 @@ def main():
     ).application
     if name == "nova":
         start_nova_workers()
+        application = with_soft_delete_switch(application)
     elif name == "cinder":
         start_cinder_workers()
     server = importlib.import_module("cheroot.wsgi").Server

@@ -1,6 +1,8 @@
 """Finds what a machine's spec names in the cloud. Each thing is looked up once, however many machines name it."""
 
+from functools import cached_property
 from ipaddress import ip_address, ip_network
+from urllib.parse import quote
 
 from nodemill.common.checksums import canonical_json
 from nodemill.common.errors import BackendError
@@ -27,9 +29,16 @@ class Catalog:
     def __init__(self, cloud: Cloud) -> None:
         self._cloud = cloud
         self._listings: dict[str, list[Map]] = {}
+        self._images: dict[str, list[Map]] = {}  # by ID
 
     def image(self, given: Map) -> Map:
-        return _the_match("active image", given, self._list("image", "/images", status="active", **given))
+        if "id" not in given:
+            return _the_match("active image", given, self._list("image", "/images", status="active", **given))
+        # A listing leaves out hidden and community images.
+        if given["id"] not in self._images:
+            image = self._cloud.find("image", "GET", f"/images/{quote(given['id'], safe='')}")
+            self._images[given["id"]] = [image] if image and image["status"] == "active" else []
+        return _the_one("active image", given, self._images[given["id"]])
 
     def flavor(self, server: Map) -> Map:
         wanted = {"id": server["flavorID"]} if "flavorID" in server else {"name": server["flavor"]}
@@ -48,9 +57,13 @@ class Catalog:
                 raise UnusableSpecError(f"there is no availability zone {zone}")
         data_volumes = (device["storage"].get("volume") for device in server.get("additionalBlockDevices", ()))
         for name in filter(None, (lookup(volume, ("type",)) for volume in (server.get("rootVolume"), *data_volumes))):
-            types = self._cloud.request("block_storage", "GET", "/types")["volume_types"]
-            if all(name not in (item["name"], item["id"]) for item in types):
-                raise UnusableSpecError(f"there is no volume type {name}")
+            self.volume_type(name)
+
+    def volume_type(self, name_or_id: str) -> Map:
+        for item in self._volume_types:
+            if name_or_id in (item["name"], item["id"]):
+                return item
+        raise UnusableSpecError(f"there is no volume type {name_or_id}")
 
     def network(self, port: Map) -> Map:
         """The port's own, or that of its subnet, or else the project's only one."""
@@ -80,6 +93,10 @@ class Catalog:
                 return subnet
         cidrs = ", ".join(subnet["cidr"] for subnet in subnets)
         raise UnusableSpecError(f"{address} is outside the network {network['name']} ({cidrs})")
+
+    @cached_property
+    def _volume_types(self) -> list[Map]:
+        return list(self._cloud.request("block_storage", "GET", "/types")["volume_types"])
 
     def _list(self, service: str, path: str, **query: object) -> list[Map]:
         key = canonical_json([service, path, query])

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from nodemill.common.trees import Map
-from nodemill.drivers.openstack import marks, requests
+from nodemill.drivers.openstack import marks, requests, retention
 from nodemill.drivers.openstack.catalog import Catalog, UnusableSpecError
 from nodemill.drivers.openstack.cloud import Cloud, RefusedError
-from nodemill.drivers.openstack.inventory import Parts
-from nodemill.rollout.model import Demand, Desired, Key, Observation, Owner
+from nodemill.drivers.openstack.inventory import Inventory, Parts
+from nodemill.rollout.model import Demand, Desired, Owner
 
 _OFFERS_A_DEVICE = re.compile(r"pci_passthrough:alias|accel:device_profile|resources[^:]*:(VGPU|PGPU|CUSTOM_.*)")
 # Each resource's limit and use, as Nova and Cinder name them.
@@ -27,7 +27,7 @@ _LIMITS = {
 
 
 def problems(
-    owner: Owner, cloud: Cloud, catalog: Catalog, demands: Sequence[Demand], parts: dict[Key, Parts], seen: Observation
+    owner: Owner, cloud: Cloud, catalog: Catalog, demands: Sequence[Demand], inventory: Inventory
 ) -> Iterator[str]:
     taken = {
         (port["network_id"], value): port
@@ -38,7 +38,10 @@ def problems(
     for demand in demands:
         try:
             _check_spec(owner, catalog, demand.creating[0])
-            needed += _peak_use(owner, catalog, demand, parts, seen)
+            needed += _peak_use(owner, catalog, demand, inventory)
+            for desired in demand.creating:
+                for wanted in requests.volumes(owner, desired, catalog):
+                    yield from retention.objections(inventory, catalog, desired, wanted)
             for desired in (desired for desired in demand.creating if "staticIP" in desired.spec):
                 port = requests.port_bodies(owner, desired, catalog)[0]
                 for value in (desired.spec["staticIP"], port["mac_address"]):
@@ -75,9 +78,7 @@ def _check_spec(owner: Owner, catalog: Catalog, desired: Desired) -> None:
         )
 
 
-def _peak_use(
-    owner: Owner, catalog: Catalog, demand: Demand, parts: dict[Key, Parts], seen: Observation
-) -> Counter[str]:
+def _peak_use(owner: Owner, catalog: Catalog, demand: Demand, inventory: Inventory) -> Counter[str]:
     """The extra machines in full, and for each replacement what the new machine needs beyond the old."""
     sample = demand.creating[0]
     volumes = requests.volumes(owner, sample, catalog)
@@ -87,12 +88,12 @@ def _peak_use(
     )
     peak = Counter({resource: amount * demand.extra for resource, amount in each.items()})
     for machine in demand.replacing:
-        old = parts.get(machine.key, Parts())
+        old = inventory.parts.get(machine.key, Parts())
         peak += each - (_use(old.servers[0]["flavor"], len(old.ports), old.volumes) if old.servers else Counter())
-    sizes = {disk.place: disk.size_gib for disk in seen.disks}
     for desired in demand.creating:
         for item in (item for item in volumes if item.is_retained):
-            size = sizes.get((desired.group, desired.slot, item.disk), 0)
+            inherited = retention.inherited(inventory, desired, item)
+            size = max((volume["size"] for volume in inherited), default=0)
             peak += Counter({"volumes": int(not size), "GiB of volumes": max(item.body["size"] - size, 0)})
     return peak
 

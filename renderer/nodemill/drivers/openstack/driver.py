@@ -1,44 +1,57 @@
 """The OpenStack driver. Ports and volumes are made before their server and deleted after it, each with its marks."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from http import HTTPStatus
 
 from nodemill.common.errors import BackendError, TransientError
 from nodemill.common.trees import Map
-from nodemill.drivers.openstack import checks, marks, requests
+from nodemill.drivers.openstack import checks, deletion, marks, retention
 from nodemill.drivers.openstack.catalog import Catalog
-from nodemill.drivers.openstack.cloud import Cloud
-from nodemill.drivers.openstack.inventory import Parts, machines, take_inventory
+from nodemill.drivers.openstack.cloud import Cloud, RefusedError
+from nodemill.drivers.openstack.creation import Creator
+from nodemill.drivers.openstack.inventory import Inventory, Parts, snapshotted, take_inventory
 from nodemill.drivers.openstack.lease import Lease
+from nodemill.drivers.openstack.machines import machines, unmarked
+from nodemill.drivers.openstack.writer import Writer
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.model import Demand, Desired, Key, Machine, Observation, Owner, RetainedDisk, Target
+from nodemill.rollout.model import Custody, Demand, Desired, Machine, Observation, Owner, RetainedDisk, Target
 
-_PATIENCE_SECONDS = 900
 _WAKE_UP = {"SHUTOFF": "os-start", "PAUSED": "unpause", "SUSPENDED": "resume"}
 
 
 class OpenStackDriver:
     def __init__(self, owner: Owner, settings: Map, clock: Clock) -> None:
-        self._owner, self._clock = owner, clock
+        self._owner = owner
         self._cloud = Cloud(settings["cloud"])
         self._catalog = Catalog(self._cloud)
         self._lease = Lease(self._cloud, owner)
-        # As last observed.
-        self._parts: dict[Key, Parts] = {}
-        self._retained: list[RetainedDisk] = []
+        self._writer = Writer(self._cloud, self._lease, clock)
+        self._creator = Creator(owner, self._cloud, self._writer)
+        self._inventory = Inventory()  # as last observed
 
     def observe(self) -> Observation:
-        self._parts, self._retained = take_inventory(self._cloud, self._owner)
-        found = (machine for key, parts in self._parts.items() for machine in machines(key, parts))
-        return Observation(tuple(found), tuple(self._retained))
+        self._lease.ensure_not_lost()  # a run that only waits has to stop too, and a controller to lock anew
+        self._inventory = inventory = take_inventory(self._cloud, self._owner)
+        found = (machine for key in inventory.parts for machine in machines(inventory, key))
+        return Observation(tuple(found), tuple(retention.retained_disks(inventory)))
 
     def check(self, demands: Sequence[Demand], seen: Observation) -> list[str]:
         self._catalog = Catalog(self._cloud)  # the controller runs for longer than images stay the same
-        found = checks.problems(self._owner, self._cloud, self._catalog, demands, self._parts, seen)
+        found = checks.problems(self._owner, self._cloud, self._catalog, demands, self._inventory)
         return [f"{self._cloud.label}: {problem}" for problem in found]
 
+    def check_deletion(self, machines: Sequence[Machine], keep: frozenset[str]) -> list[str]:
+        return self._deletion_problems(self._inventory, machines, keep)
+
     def warnings(self, target: Target) -> list[str]:
-        return list(checks.gpu_warnings(self._cloud, self._catalog, target.desired[0])) if target.gpus else []
+        found = [
+            f"The retained disk {name} of slot {desired.slot} of {target.name} cannot be used: {why}."
+            for desired in target.desired
+            for name, why in retention.unusable(self._inventory, (desired.group, desired.slot)).items()
+            if name in desired.retained_disks
+        ]
+        return [*found, *(checks.gpu_warnings(self._cloud, self._catalog, target.desired[0]) if target.gpus else ())]
 
     def lock(self) -> AbstractContextManager[None]:
         return self._lease.held()
@@ -47,106 +60,72 @@ class OpenStackDriver:
         return self._lease.is_stale()
 
     def create(self, desired: Desired) -> None:
-        made = Parts()
-        try:
-            port_ids = list(self._ports(desired, made))
-            wanted = requests.volumes(self._owner, desired, self._catalog)
-            volume_ids = {volume.disk: self._volume(desired, volume, made) for volume in wanted}
-            body = requests.server_body(self._owner, desired, self._catalog, port_ids, volume_ids)
-            self._write("compute", "POST", "/servers", body)
-        except TransientError:
-            raise  # the server may exist after all, and the next look will tell
-        except BackendError:
-            with suppress(BackendError):
-                self._delete_parts(made)
-            raise
+        self._creator.create(desired, self._catalog, self._inventory)
 
     def start(self, machine: Machine) -> None:
         status = self._cloud.request("compute", "GET", f"/servers/{machine.id}")["server"]["status"]
         if status != "ACTIVE":
-            self._write("compute", "POST", f"/servers/{machine.id}/action", {_WAKE_UP.get(status, "unshelve"): None})
+            action = {_WAKE_UP.get(status, "unshelve"): None}
+            self._writer.write("compute", "POST", f"/servers/{machine.id}/action", action)
+
+    def mark(self, machine: Machine, custody: Custody) -> None:
+        """The server comes last, so that it needs marks for as long as any of its parts does."""
+        inventory = self._inventory
+        _ensure_unchanged(inventory, machine)
+        parts = inventory.parts[machine.key]
+        (server,) = (server for server in parts.servers if server["id"] == machine.id)
+        lacking = unmarked(inventory, machine.key, server)
+        for volume in {item["id"]: item for item in (*parts.used_volumes, *lacking.volumes)}.values():
+            if not marks.has_own_id(volume) or marks.custody(volume) != custody:
+                self._writer.mark_volume(volume, **custody._asdict())
+        for tag in lacking.tags:
+            self._writer.tag_port(parts.ports[0], tag)
+        body = {"metadata": marks.marked(id=machine.id, **custody._asdict())}
+        try:
+            self._writer.write("compute", "POST", f"/servers/{machine.id}/metadata", body)
+        except RefusedError as error:
+            if error.status != HTTPStatus.CONFLICT:
+                raise
+            raise TransientError(str(error)) from None  # it has been locked, or has begun a task, since we looked
 
     def delete(self, machine: Machine, keep: frozenset[str]) -> None:
-        parts = self._parts.get(machine.key, Parts())
-        if not parts.servers:
-            self._refuse_if_attached(parts)
-        kept = [volume for volume in parts.volumes if parts.servers and marks.mark(volume, "disk") in keep]
-        as_retained = {"metadata": marks.marked("retained", "true")}
+        inventory = self._inventory
+        if machine.key not in inventory.parts:
+            return
+        _ensure_unchanged(inventory, machine)
+        # A long rollout leaves time for a snapshot or a lock that its first checks did not see.
+        if problems := self._deletion_problems(inventory, [machine], keep):
+            raise BackendError(problems[0])
+        going, kept = deletion.deletion(inventory, machine, keep)
         for volume in kept:
-            self._write("block_storage", "POST", f"/volumes/{volume['id']}/metadata", as_retained)
-        if any(server["id"] == machine.id for server in parts.servers):
-            self._remove("compute", f"/servers/{machine.id}")
-        if all(server["id"] == machine.id for server in parts.servers):  # or a duplicate still needs them
-            going = [volume for volume in parts.volumes if volume not in kept]
-            self._delete_parts(Parts(ports=parts.ports, volumes=going))
+            self._writer.mark_volume(volume, retained="true")
+        # Once it is detached, only its ID tells a restored volume that was in use from a copy.
+        for server in going.servers:
+            for volume in retention.held_by(inventory, (machine.key.group, machine.key.slot), server):
+                if not marks.has_own_id(volume):
+                    self._writer.mark_volume(volume)
+        self._writer.delete(going)
 
     def delete_disk(self, disk: RetainedDisk) -> None:
-        self._delete_parts(Parts(volumes=[{"id": disk.id}]))
+        self._writer.delete(Parts(volumes=[{"id": disk.id}]))
 
     def close(self) -> None:
         self._cloud.close()
 
-    def _refuse_if_attached(self, parts: Parts) -> None:
-        """A server that has lost its marks makes its ports and volumes look left over."""
-        holders = [port["device_id"] for port in parts.ports]
-        holders += [attachment["server_id"] for volume in parts.volumes for attachment in volume["attachments"]]
-        for holder in filter(None, holders):
-            if self._cloud.find("compute", "GET", f"/servers/{holder}"):
-                fix = "restore its nodemill tag and metadata, or delete it"
-                raise BackendError(f"{self._cloud.label}: the server {holder} uses this release's ports; {fix}")
+    def _deletion_problems(self, inventory: Inventory, going: Sequence[Machine], keep: frozenset[str]) -> list[str]:
+        planned = [deletion.deletion(inventory, machine, keep) for machine in going]
+        with_snapshots = snapshotted(self._cloud) if any(item.going.volumes for item in planned) else set()
+        return [
+            f"{self._cloud.label}: {machine.name} cannot be deleted, because {problem}"
+            for machine, item in zip(going, planned, strict=True)
+            for problem in deletion.problems(inventory, machine, item, with_snapshots)
+        ]
 
-    def _ports(self, desired: Desired, made: Parts) -> Iterator[str]:
-        """Creates them, and gives their IDs."""
-        server, bodies = desired.spec["openstack"], requests.port_bodies(self._owner, desired, self._catalog)
-        for body, given in zip(bodies, server.get("ports", [{}]), strict=True):
-            port = self._write("network", "POST", "/ports", {"port": body})["port"]
-            made.ports.append(port)
-            if tags := sorted({*server.get("tags", ()), *given.get("tags", ())}):
-                self._write("network", "PUT", f"/ports/{port['id']}/tags", {"tags": tags})
-            yield port["id"]
 
-    def _volume(self, desired: Desired, wanted: requests.Volume, made: Parts) -> str:
-        """The ID of a volume that is ready to attach: the slot's retained one, or a new one."""
-        place = (desired.group, desired.slot, wanted.disk)
-        volume_id = next((disk.id for disk in self._retained if wanted.is_retained and disk.place == place), None)
-        if volume_id is None:
-            created = self._write("block_storage", "POST", "/volumes", {"volume": wanted.body})["volume"]
-            volume_id = str(created["id"])
-            made.volumes += [] if wanted.is_retained else [created]
-        volume = self._settled(volume_id)
-        if volume.get("status") == "available" and volume["size"] < wanted.body["size"]:
-            extension = {"os-extend": {"new_size": wanted.body["size"]}}
-            self._write("block_storage", "POST", f"/volumes/{volume_id}/action", extension)
-            volume = self._settled(volume_id)
-        if (status := volume.get("status", "gone")) != "available":
-            raise BackendError(f"{self._cloud.label}: the volume {wanted.body['name']} is {status}")
-        return volume_id
-
-    def _settled(self, volume_id: str) -> Map:
-        """The volume once nothing is happening to it; empty if it is gone."""
-        volume: Map = {}
-
-        def has_settled() -> bool:
-            nonlocal volume
-            volume = (self._cloud.find("block_storage", "GET", f"/volumes/{volume_id}") or {}).get("volume", {})
-            return not volume or volume["status"] in ("available", "in-use") or volume["status"].startswith("error")
-
-        self._clock.wait_for(has_settled, _PATIENCE_SECONDS)
-        return volume
-
-    def _delete_parts(self, parts: Parts) -> None:
-        for port in parts.ports:
-            self._remove("network", f"/ports/{port['id']}")
-        for volume in parts.volumes:
-            if self._settled(volume["id"]):
-                self._remove("block_storage", f"/volumes/{volume['id']}")
-
-    def _remove(self, service: str, path: str) -> None:
-        self._lease.ensure_held()
-        self._cloud.find(service, "DELETE", path)
-        if not self._clock.wait_for(lambda: self._cloud.find(service, "GET", path) is None, _PATIENCE_SECONDS):
-            raise BackendError(f"{self._cloud.label}: {path} is still there {_PATIENCE_SECONDS} s after its deletion")
-
-    def _write(self, service: str, method: str, path: str, body: Map) -> Map:
-        self._lease.ensure_held()
-        return self._cloud.request(service, method, path, body)
+def _ensure_unchanged(inventory: Inventory, judged: Machine) -> None:
+    """A step may have waited for its turn, and the latest look may show more than the one that it was decided on."""
+    for now in machines(inventory, judged.key):
+        is_same = (now.id, now.has_run, now.busy) == (judged.id, judged.has_run, judged.busy)
+        if is_same and not now.doubt and set(now.data_disks) <= set(judged.data_disks):
+            return
+    raise TransientError("it has changed since it was last seen")

@@ -20,35 +20,58 @@ from nodemill.rollout.model import Owner
 LEASE_SECONDS = 90
 
 _RENEW_SECONDS = 15
+_TRUSTED_SECONDS = 60  # after a renewal; well before others take the lock for expired
+
+
+class _Tenure:
+    """One holding of the lock. Once it has lapsed it stays lost, as another process may have worked meanwhile."""
+
+    def __init__(self) -> None:
+        self.renewed_at = _now()
+        self.is_removed = False
+        self.released = threading.Event()
+
+    @property
+    def loss(self) -> str:
+        """What has become of the lock, if we cannot count on it."""
+        if self.is_removed:
+            return "was removed while we held it"
+        age = max(now - then for now, then in zip(_now(), self.renewed_at, strict=True))
+        return "could not be renewed in time" if age > _TRUSTED_SECONDS else ""
 
 
 class Lease:
     def __init__(self, cloud: Cloud, owner: Owner) -> None:
         self._cloud = cloud
         self._name = owner.lock_name
-        self._renewed_at: float | None = None
+        self._tenure: _Tenure | None = None
 
     @contextlib.contextmanager
     def held(self) -> Iterator[None]:
         self._make_room()
         body = {"security_group": {"name": self._name, "description": _holder()}}
-        self._renewed_at = time.monotonic()
+        tenure = _Tenure()
         ours = self._cloud.request("network", "POST", "/security-groups", body)["security_group"]
-        released = threading.Event()
         try:
             self._remove_or_yield_to_others(ours)
-            threading.Thread(target=self._renew, args=(ours["id"], released), daemon=True).start()
+            threading.Thread(target=self._renew, args=(ours["id"], tenure), daemon=True).start()
+            self._tenure = tenure
             yield
         finally:
-            released.set()
-            self._renewed_at = None
+            tenure.released.set()
+            self._tenure = None
             with contextlib.suppress(BackendError):  # it will expire
                 self._remove(ours)
 
     def ensure_held(self) -> None:
-        """Call before each write. It fails well before anyone else may take the lease for expired."""
-        if self._renewed_at is None or time.monotonic() - self._renewed_at > LEASE_SECONDS * 2 / 3:
-            raise BackendError(f"{self._cloud.label}: the lock on this release could not be renewed")
+        """Call before each write."""
+        if self._tenure is None:
+            raise BackendError(f"{self._cloud.label}: the lock on this release is not held")
+        self.ensure_not_lost()
+
+    def ensure_not_lost(self) -> None:
+        if (tenure := self._tenure) and (loss := tenure.loss):
+            raise BackendError(f"{self._cloud.label}: the lock on this release {loss}; run the command again")
 
     def is_stale(self) -> bool:
         """If the cloud tells no time, our own is good enough for a reason to look under the lock."""
@@ -77,13 +100,20 @@ class Lease:
     def _remove(self, group: Map) -> None:
         self._cloud.find("network", "DELETE", f"/security-groups/{group['id']}")
 
-    def _renew(self, group_id: str, released: threading.Event) -> None:
-        while not released.wait(_RENEW_SECONDS):
-            asked_at = time.monotonic()
+    def _renew(self, group_id: str, tenure: _Tenure) -> None:
+        while not (tenure.released.wait(_RENEW_SECONDS) or tenure.loss):
+            asked_at = _now()
             with contextlib.suppress(BackendError):
-                body = {"security_group": {"description": f"{_holder()} at {asked_at:.0f}"}}
-                self._cloud.request("network", "PUT", f"/security-groups/{group_id}", body)
-                self._renewed_at = asked_at
+                body = {"security_group": {"description": f"{_holder()} at {asked_at[0]:.0f}"}}
+                if self._cloud.find("network", "PUT", f"/security-groups/{group_id}", body) is None:
+                    tenure.is_removed = True
+                elif not tenure.loss:
+                    tenure.renewed_at = asked_at
+
+
+def _now() -> tuple[float, float]:
+    """By both clocks: the monotonic one stands still while a laptop sleeps, and the other may be set back."""
+    return time.monotonic(), time.time()
 
 
 def _holder() -> str:

@@ -1,13 +1,20 @@
-"""How servers, ports and volumes say whose they are. Each is marked in the request that creates it. A stored format."""
+"""How servers, ports and volumes say whose they are. A stored format.
+
+Each is marked in the request that creates it, when its ID is not known yet. The mark `id` follows, and tells the
+original from a copy that has inherited its marks. Objects of the first release have no `id` and no custody.
+"""
 
 import hashlib
 import re
 
 from nodemill.common.names import SUFFIX_DIGITS
 from nodemill.common.trees import Map
-from nodemill.rollout.model import Desired, Key, Owner
+from nodemill.rollout.model import Custody, Desired, Key, Owner
+
+PENDING = "pending"  # a volume's `id` until just before it is given to a server, so such a volume holds no data
 
 _PREFIX = "nodemill:"
+_RETAINS = f"{_PREFIX}retains="
 _LONGEST_VALUE = 255
 
 
@@ -17,8 +24,9 @@ def owner_tag(owner: Owner) -> str:
 
 
 def metadata(owner: Owner, desired: Desired, **more: str) -> dict[str, str]:
-    marks = {**owner._asdict(), "group": desired.group, "slot": str(desired.slot), "checksum": desired.checksum, **more}
-    return {_PREFIX + key: value for key, value in marks.items() if value}
+    place = {"group": desired.group, "slot": str(desired.slot), "checksum": desired.checksum}
+    marks = {**owner._asdict(), **place, **desired.custody._asdict(), **more}
+    return marked(**{name: value for name, value in marks.items() if value})
 
 
 def server_metadata(owner: Owner, desired: Desired) -> dict[str, str]:
@@ -34,8 +42,40 @@ def mark(resource: Map, name: str) -> str:
     return str((resource.get("metadata") or {}).get(_PREFIX + name, ""))
 
 
-def marked(name: str, value: str) -> dict[str, str]:
-    return {_PREFIX + name: value}
+def marked(**marks: str) -> dict[str, str]:
+    return {_PREFIX + name: value for name, value in marks.items()}
+
+
+def custody(resource: Map) -> Custody:
+    return Custody(mark(resource, "manager"), mark(resource, "cluster"))
+
+
+def has_own_id(resource: Map) -> bool:
+    return bool(mark(resource, "id") == resource["id"])
+
+
+def is_pending(volume: Map) -> bool:
+    """Whatever its marks say, a volume that someone has attached may hold data."""
+    return mark(volume, "id") == PENDING and not volume["attachments"]
+
+
+def is_copy(resource: Map) -> bool:
+    if mark(resource, "id") not in ("", PENDING):
+        return not has_own_id(resource)
+    return bool(resource.get("snapshot_id") or resource.get("source_volid") or is_from_backup(resource))
+
+
+def is_from_backup(volume: Map) -> bool:
+    return "src_backup_id" in volume["metadata"]
+
+
+def retains_tag(disk: str) -> str:
+    """Says that a machine was given this retained disk. It is on a port, as that outlives a server deleted by hand."""
+    return _RETAINS + disk
+
+
+def retained_names(ports: list[Map]) -> set[str]:
+    return {tag.removeprefix(_RETAINS) for port in ports for tag in port.get("tags", ()) if tag.startswith(_RETAINS)}
 
 
 def facts(server: Map) -> str:

@@ -76,7 +76,9 @@ def volumes(owner: Owner, desired: Desired, catalog: Catalog) -> list[Volume]:
             "size": size,
             "volume_type": given.get("type"),
             "availability_zone": lookup(given, ("availabilityZone", "name"), server.get("availabilityZone")),
-            "metadata": marks.metadata(owner, desired, disk=disk, retained="true" if is_retained else ""),
+            "metadata": marks.metadata(
+                owner, desired, id=marks.PENDING, disk=disk, retained="true" if is_retained else ""
+            ),
         }
         return Volume(disk, is_retained, compact(body | more))
 
