@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from nodemill.common import moments
 from nodemill.common.errors import BackendError
 from nodemill.drivers.openstack import lease
 from nodemill.drivers.openstack.driver import OpenStackDriver
@@ -464,7 +465,7 @@ def test_nothing_is_written_once_the_lock_is_lost(site, monkeypatch, mishap, mes
     volume = storage.create_volume(name=f"{site.release}-disk", size=1)
     disk = RetainedDisk(volume.id, "openstack", "web", 0, "disk")
     monkeypatch.setattr(lease, "_RENEW_SECONDS", 0.1)
-    monkeypatch.setattr(lease, "time", SimpleNamespace(monotonic=lambda: 0.0, time=lambda: time.time() + sum(slept)))
+    monkeypatch.setattr(moments, "time", SimpleNamespace(monotonic=lambda: 0.0, time=lambda: time.time() + sum(slept)))
 
     def has_stopped_looking():
         try:
@@ -480,8 +481,9 @@ def test_nothing_is_written_once_the_lock_is_lost(site, monkeypatch, mishap, mes
                 (lock,) = site.demo.network.security_groups(name=Owner("default", site.release).lock_name)
                 site.demo.network.delete_security_group(lock)
             wait_until(has_stopped_looking, "the loss is noticed")
-            with pytest.raises(BackendError, match=message):
-                driver.delete_disk(disk)
+            for write in (driver.require_lock, lambda: driver.delete_disk(disk)):
+                with pytest.raises(BackendError, match=message):
+                    write()
         assert storage.get_volume(volume.id).status == "available"
         with driver.lock():
             driver.delete_disk(disk)

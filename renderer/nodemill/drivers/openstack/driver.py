@@ -56,6 +56,9 @@ class OpenStackDriver:
     def lock(self) -> AbstractContextManager[None]:
         return self._lease.held()
 
+    def require_lock(self) -> None:
+        self._lease.ensure_held()
+
     def has_stale_lock(self) -> bool:
         return self._lease.is_stale()
 

@@ -7,12 +7,12 @@ import contextlib
 import os
 import socket
 import threading
-import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
 from nodemill.common.errors import BackendError
+from nodemill.common.moments import Moment
 from nodemill.common.trees import Map
 from nodemill.drivers.openstack.cloud import Cloud
 from nodemill.rollout.model import Owner
@@ -27,7 +27,7 @@ class _Tenure:
     """One holding of the lock. Once it has lapsed it stays lost, as another process may have worked meanwhile."""
 
     def __init__(self) -> None:
-        self.renewed_at = _now()
+        self.renewed_at = Moment.now()
         self.is_removed = False
         self.released = threading.Event()
 
@@ -36,8 +36,7 @@ class _Tenure:
         """What has become of the lock, if we cannot count on it."""
         if self.is_removed:
             return "was removed while we held it"
-        age = max(now - then for now, then in zip(_now(), self.renewed_at, strict=True))
-        return "could not be renewed in time" if age > _TRUSTED_SECONDS else ""
+        return "could not be renewed in time" if self.renewed_at.age > _TRUSTED_SECONDS else ""
 
 
 class Lease:
@@ -102,18 +101,13 @@ class Lease:
 
     def _renew(self, group_id: str, tenure: _Tenure) -> None:
         while not (tenure.released.wait(_RENEW_SECONDS) or tenure.loss):
-            asked_at = _now()
+            asked_at = Moment.now()
             with contextlib.suppress(BackendError):
-                body = {"security_group": {"description": f"{_holder()} at {asked_at[0]:.0f}"}}
+                body = {"security_group": {"description": f"{_holder()} at {asked_at.monotonic:.0f}"}}
                 if self._cloud.find("network", "PUT", f"/security-groups/{group_id}", body) is None:
                     tenure.is_removed = True
                 elif not tenure.loss:
                     tenure.renewed_at = asked_at
-
-
-def _now() -> tuple[float, float]:
-    """By both clocks: the monotonic one stands still while a laptop sleeps, and the other may be set back."""
-    return time.monotonic(), time.time()
 
 
 def _holder() -> str:
