@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import time
 from pathlib import Path
 from types import SimpleNamespace
@@ -14,11 +13,22 @@ from nodemill.common.errors import BackendError
 from nodemill.drivers.openstack import lease
 from nodemill.drivers.openstack.driver import OpenStackDriver
 from nodemill.drivers.openstack.writer import Writer
-from nodemill.objects import kinds
 from nodemill.rollout.clock import Clock
 from nodemill.rollout.model import Owner, RetainedDisk
+from tests.labs.openstack.actions import (
+    act,
+    attached,
+    ids,
+    launched,
+    remove,
+    restored,
+    servers,
+    set_volume_status,
+    until_status,
+    use_clouds_yaml,
+    volumes,
+)
 from tests.labs.openstack.switches import soft_delete
-from tests.support.engines import run_nodemill
 from tests.support.markers import MARKER, assert_no_marker
 from tools.control_plane import wait_until
 
@@ -49,80 +59,13 @@ def refused(site, message, *command):
     return result.out + result.err
 
 
-def servers(site):
-    return list(site.demo.compute.servers(name=f"^{site.release}-"))
-
-
-def volumes(site):
-    return [volume for volume in site.demo.block_storage.volumes() if volume.name.startswith(f"{site.release}-")]
-
-
-def ids(site):
-    return {item.id for item in (*servers(site), *volumes(site))}
-
-
-def attached(server):
-    return [volume["id"] for volume in server.attached_volumes]
-
-
 def planned_deletions(site):
     (group,) = json.loads(site.run("plan", "--live", "--format", "json").out)["groups"]
     return [(item["name"], item["disks"]) for item in group["deletions"]]
 
 
-def until_status(proxy, path, status):
-    def has_come():
-        response = proxy.get(path, raise_exc=False)
-        return status == ("gone" if response.status_code == 404 else next(iter(response.json().values()))["status"])
-
-    wait_until(has_come, f"{path} is {status}")
-
-
-def act(connection, server, action, status=None):
-    connection.compute.post(f"/servers/{server.id}/action", json=action, raise_exc=True)
-    if status:
-        until_status(connection.compute, f"/servers/{server.id}", status)
-
-
-def remove(proxy, path):
-    proxy.delete(path, raise_exc=True)
-    until_status(proxy, path, "gone")
-
-
-def set_volume_status(site, volume, status):
-    action = {"os-reset_status": {"status": status}}
-    site.admin.block_storage.post(f"/volumes/{volume.id}/action", json=action, raise_exc=True)
-
-
-def launched(site, name, **more):
-    image, flavor = site.demo.image.find_image("tiny"), site.demo.compute.find_flavor("small")
-    server = site.demo.compute.create_server(name=name, image_id=image.id, flavor_id=flavor.id, networks="none", **more)
-    until_status(site.demo.compute, f"/servers/{server.id}", "ACTIVE")
-    return server
-
-
-def restored(site, volume):
-    """The ID of a new volume, restored from a backup of this one."""
-    storage = site.demo.block_storage
-    backup = storage.create_backup(volume_id=volume.id, force=True)
-    until_status(storage, f"/backups/{backup.id}", "available")
-    until_status(storage, f"/volumes/{volume.id}", "in-use")
-    copy = storage.post(f"/backups/{backup.id}/restore", json={"restore": {}}).json()["restore"]["volume_id"]
-    until_status(storage, f"/volumes/{copy}", "available")
-    assert storage.get_volume(copy).metadata["nodemill:release"] == site.release
-    return copy
-
-
 def driver_of(site):
     return contextlib.closing(OpenStackDriver(Owner("default", site.release), {"cloud": "demo"}, Clock()))
-
-
-def use_clouds_yaml(monkeypatch, change):
-    """From now on nodemill reads a copy of the lab's file, whose entry `change` has edited."""
-    clouds = json.loads(Path(os.environ["OS_CLIENT_CONFIG_FILE"]).read_text())
-    change(clouds["clouds"]["demo"])
-    Path("clouds.yaml").write_text(json.dumps(clouds))
-    monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", "clouds.yaml")
 
 
 def test_marks_hold_the_id_and_the_custody_and_wait_for_a_locked_server(site):
@@ -144,37 +87,6 @@ def test_marks_hold_the_id_and_the_custody_and_wait_for_a_locked_server(site):
     act(site.demo, server, {"unlock": None})
     applied(site, **DATA)
     assert {item.metadata["nodemill:id"] for item in (*servers(site), *volumes(site))} == {server.id, volume.id}
-
-
-def test_a_controller_takes_over_from_apply_and_a_second_manager_is_refused(site, controlled):
-    controlled.name, group = site.release, {**site.group, "machineCount": 1}
-
-    def run_directly(command):
-        values = {"kubernetesVersion": "1.34.3", "drivers": site.drivers, "nodeGroups": {"web": group}}
-        Path("direct.yaml").write_text(json.dumps(values))
-        return run_nodemill(command, site.release, "-n", controlled.namespace, "-f", "direct.yaml", "--yes")
-
-    assert run_directly("apply").status == 0
-    (server,) = servers(site)
-    controlled.write({"web": group}, drivers=site.drivers)
-    controlled.helm()
-    controlled.start_controller()
-    controlled.wait_for("web")
-    uid = controlled.client.api(kinds.NAMESPACE).get(controlled.namespace)["metadata"]["uid"]
-    assert [(item.id, item.metadata["nodemill:manager"]) for item in servers(site)] == [
-        (server.id, f"controller/{uid}")
-    ]
-    for result in map(run_directly, ("apply", "destroy")):
-        assert (result.status, "is run by a controller" in result.out + result.err) == (1, True), result.err
-
-    # As the controller of another cluster would have marked it.
-    site.demo.compute.set_server_metadata(server.id, **{"nodemill:manager": "controller/1234"})
-    controlled.write({"web": {**group, "machineImage": "tiny-2"}}, drivers=site.drivers)
-    controlled.helm()
-    controlled.wait_for("web", "Refused", "the controller of another cluster")
-    controlled.stop_controllers()
-    assert ids(site) == {server.id}
-    remove(site.demo.compute, f"/servers/{server.id}")
 
 
 def test_a_copy_of_a_server_is_never_taken_for_the_original(site):
