@@ -84,7 +84,7 @@ class Cloud:
         with suppress(KeyError, ValueError):
             self.time = parsedate_to_datetime(response.headers["Date"]).replace(tzinfo=UTC)
         if response.status_code < 400:
-            return dict(response.json()) if response.content else {}
+            return dict(response.json() or {}) if response.content else {}  # Neutron answers a new tag with null
         message = f"{self.label} answered {response.status_code} to {method} {path}: {_reason(response)}"
         if response.status_code in _TRANSIENT_STATUSES:
             raise TransientError(message)
