@@ -51,6 +51,8 @@ def start_cinder_workers():
     from oslo_config import cfg
 
     cfg.CONF.register_opt(cfg.StrOpt("backend_host"), group="lab")
+    # In one process, all heartbeats count for the service that started last.
+    cfg.CONF.set_override("service_down_time", 24 * 3600)
     service.Service.create(binary="cinder-scheduler").start()
     service.Service.create(host="lab@lab", service_name="lab", binary="cinder-volume", coordination=True).start()
     importlib.import_module("lab_backup")  # for its options
