@@ -84,7 +84,8 @@ def service_files(state, shipped):
             "api_database": database("nova_api"),
             "database": database("nova_cell1"),
             "vnc": {"enabled": False},
-            **dict.fromkeys(("glance", "neutron", "placement", "cinder"), admin),
+            **dict.fromkeys(("glance", "neutron", "placement"), admin),
+            "cinder": {**admin, "catalog_info": "volumev3::internalURL"},  # a test takes the public one away
             "service_user": as_service,
             **common,
         },
