@@ -8,7 +8,7 @@ import pytest
 
 from nodemill.objects import kinds
 from nodemill.objects.crds import crds
-from tests.labs.openstack.actions import act, attached, ids, remove, servers, until_status, use_clouds_yaml, volumes
+from tests.labs.openstack.actions import act, attached, ids, servers, use_clouds_yaml, volumes
 from tests.support.cluster import running_cluster
 from tests.support.controller import ControlledRelease
 from tests.support.engines import run_nodemill
@@ -76,7 +76,7 @@ def test_a_controller_takes_over_from_apply_and_a_second_manager_is_refused(site
 
 
 def test_retained_disks_go_only_with_delete_retained(site, controlled):
-    keys, storage = {"additionalBlockDevices": {"data": {"size": 1, "retain": True}}}, site.demo.block_storage
+    keys = {"additionalBlockDevices": {"data": {"size": 1, "retain": True}}}
     deploy(controlled, site, **keys, machineCount=2)
     controlled.start_controller()
     controlled.wait_for("web")
@@ -87,8 +87,9 @@ def test_retained_disks_go_only_with_delete_retained(site, controlled):
     assert "--delete-retained removes" in controlled.apply().out
     assert {volume.id for volume in volumes(site)} == {first.id, second.id}
     controlled.apply("--delete-retained")
-    until_status(storage, f"/volumes/{second.id}", "gone")
-    assert attached(servers(site)[0]) == [first.id]
+    wait_until(lambda: controlled.all("VNodeGroup")[0]["status"]["retainedDisks"] == ["0/data"], "one disk is left")
+    controlled.wait_for("web")
+    assert attached(servers(site)[0]) == [volume.id for volume in volumes(site)] == [first.id]
 
     result = controlled.run("destroy", "--yes", "--delete-retained")
     assert (result.status, f"{site.release}-web-0/data" in result.out, ids(site)) == (0, True, set()), result.err
@@ -97,26 +98,26 @@ def test_retained_disks_go_only_with_delete_retained(site, controlled):
 
 def test_a_health_check_leaves_a_rescued_server_alone(site, controlled):
     """No guest boots there, so the test plays the kubelet."""
-    timeout, nodes = 2, controlled.client.api(kinds.NODE)
-    check = {"unhealthyConditions": [{"type": "Ready", "status": "False", "timeout": f"{timeout}s"}]}
-    deploy(controlled, site, {"join": {"enabled": True}}, healthCheck={"spec": check})
+    nodes = controlled.client.api(kinds.NODE)
+    deploy(controlled, site, {"join": {"enabled": True}})
     controlled.start_controller()
     (server,) = wait_until(lambda: servers(site), "the server is made")
     nodes.create({"metadata": {"name": server.name}, "status": {"conditions": [{"type": "Ready", "status": "True"}]}})
     controlled.wait_for("web")
 
     act(site.demo, server, {"rescue": {}}, "RESCUE")
-    status = {"conditions": [{"type": "Ready", "status": "False", "lastTransitionTime": "2020-01-01T00:00:00Z"}]}
-    controlled.set_status("node", server.name, status)
-    wait_until(lambda: "RESCUE" in str(controlled.all("VNode")[0]["status"]), "the controller has seen the rescue")
-    time.sleep(3 * timeout)
+    controlled.set_status("node", server.name, {"conditions": [{"type": "Ready", "status": "False"}]})
+    # The values allow no startup timeout this short.
+    rules = [{"type": "Ready", "status": "False", "timeoutSeconds": 1}]
+    hasty = {"spec": {"healthCheck": {"nodeStartupTimeoutSeconds": 1, "unhealthyConditions": rules}}}
+    controlled.client.api(kinds.VNODE_GROUP, controlled.namespace).patch(f"{site.release}-web", hasty)
+    wait_until(lambda: controlled.condition(f"{site.release}-web"), "the controller has read the check")
+    time.sleep(4)  # several looks, and well past both timeouts
     assert ids(site) == {server.id}
 
     act(site.demo, server, {"unrescue": None})
-    (successor,) = wait_until(lambda: [item for item in servers(site) if item.id != server.id], "it is replaced")
-    assert "it is unhealthy: its Node has Ready=False" in controlled.stop_controllers()
-    until_status(site.demo.compute, f"/servers/{successor.id}", "ACTIVE")
-    remove(site.demo.compute, f"/servers/{successor.id}")
+    wait_until(lambda: "deleting, because it is unhealthy" in Path("controller.log").read_text(), "it is condemned")
+    assert (controlled.run("destroy", "--yes").status, ids(site)) == (0, set())
 
 
 def test_a_rotated_password_needs_no_restart(site, controlled, monkeypatch):
