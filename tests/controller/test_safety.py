@@ -87,7 +87,7 @@ def test_a_second_manager_is_refused_until_it_takes_over(controlled):
         assert (result.status, "is run by a controller" in result.out, "--take-over" in result.out) == (1, True, True)
 
     controlled.stop_controllers()
-    controlled.apply("--take-over", *without_the_controller)
+    assert "WARNING: Takes over, although" in controlled.apply("--take-over", *without_the_controller).out
     assert managers() == {"apply"}
 
     # As the controller of another cluster leaves them.

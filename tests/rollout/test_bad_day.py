@@ -52,7 +52,10 @@ def bad_day(seed, tally):
 
 
 def end_the_faults(world):
-    """A person removes what was made for another cluster. One machine of each group may stay dead, for nodemill."""
+    """A person removes what was made for another cluster, and gives up the disks of machines that are gone.
+
+    One machine of each group may stay dead, for nodemill.
+    """
     world.fault_rate, world.killed_at = 0, None
     while world.agenda:
         world.sleep(100)
@@ -63,6 +66,7 @@ def end_the_faults(world):
         elif server.is_silent and "broken" not in server.machine.facts:
             server.is_silent = dead.setdefault(server.machine.key.group, server) is server
     world.sleep(100)
+    world.given_up = {serial for serial, server in world.servers.items() if not server.is_whole}
 
 
 def bad_days(seeds):
@@ -89,6 +93,7 @@ def test_nothing_goes_without_a_reason_and_all_converges(batch):
         (gate, "_is_within_limits", lambda *_: True),
         (gate, "_judge_disk", lambda *_: gate.Reason("a guess")),
         (gate, "_why_the_values_want_it_gone", lambda *_: "a guess"),
+        (gate, "_unforeseen_disks", lambda *_: []),
         (gate.Group, "foreign", ""),
         (gate.Group, "has_twin", lambda *_: False),
         (gate.Group, "next_repair", property(lambda group: next(item for item in group.machines if item.is_unhealthy))),

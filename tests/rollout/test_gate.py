@@ -13,6 +13,7 @@ from nodemill.rollout.model import Custody, Key, Machine, Owner, RetainedDisk, S
 from tools.bench.simulation import generation
 
 SICK = {"state": State.STARTING, "fault": "it is silent", "is_unhealthy": True, "node": {"spec": {}}}
+GONE = {"state": State.INCOMPLETE, "data_disks": ("data",)}
 
 
 def running(count, name="old"):
@@ -48,6 +49,10 @@ def verdict_on_the_first(target, machines, **fields):
         ),
         (wanting(3, "new", approved=frozenset()), {}, Doubt, "the plan did not name it"),
         (wanting(3, approved=frozenset()), {"state": State.INCOMPLETE}, Doubt, "the plan did not name it"),
+        (wanting(3, retiring=frozenset()), GONE, Doubt, "is gone, but its disks (data) may hold data"),
+        (wanting(3, "new", retiring=frozenset()), GONE, Doubt, "is gone, but its disks (data) may hold data"),
+        (wanting(3, retiring=frozenset(), retained_disks=frozenset(["data"])), GONE, Reason, "remains"),
+        (wanting(3, retiring=frozenset(), rebuild=frozenset(["old0"])), GONE, Reason, "remains"),
         (wanting(3, "new"), {"busy": "being rescued"}, Doubt, "is left alone while it is being rescued"),
         (wanting(0, is_removal=True), {"doubt": "its host is down"}, Doubt, "because its host is down"),
         (wanting(0, is_removal=True), {"foreign": "is another's"}, Doubt, "is another's"),
@@ -100,8 +105,16 @@ def test_no_original_goes_while_the_last_replacement_is_not_ready():
 def test_a_rollback_is_not_held_up_by_machines_that_never_joined():
     dead, *others = running(3)
     failed = [replace(machine, **SICK | {"node": None}) for machine in running(5, "bad")[3:]]
-    assessment = assess(wanting(5), [replace(dead, **SICK), *others, *failed])
-    assert [step.machine for step in assessment.broken] == failed
+    machines = [replace(dead, **SICK), *others, *failed]
+    assert [step.machine for step in next_steps(wanting(5), machines, assess(wanting(5), machines))] == failed[:1]
+
+
+def test_machines_that_have_lost_their_nodes_still_go_one_at_a_time():
+    target, lost = wanting(5, "new"), [replace(machine, **SICK | {"node": None}) for machine in running(5)]
+    assert len(next_steps(target, lost, assess(target, lost))) == 1
+    for successor in ({"state": State.STARTING}, SICK | {"node": None}):
+        machines = [replace(running(1, "new")[0], **successor), *lost[1:]]
+        assert next_steps(target, machines, assess(target, machines)) == []
 
 
 def test_a_retained_disk_goes_only_when_asked_for_and_unused():
@@ -122,6 +135,12 @@ OURS, THEIRS = controller_of("ours"), controller_of("theirs")
         (Custody(), True, APPLY, ""),
         (Custody(), False, APPLY, "is no Node of this cluster"),
         (Custody(APPLY, "there"), True, APPLY, "has joined another cluster"),
+        (
+            Custody(OURS, "there"),
+            False,
+            APPLY,
+            "has joined another cluster (check the kubeconfig and its context), and is run",
+        ),
         (Custody(OURS, "here"), True, APPLY, "is run by a controller"),
         (Custody(THEIRS, "here"), True, OURS, "is run by the controller of another cluster"),
     ],
@@ -133,6 +152,12 @@ def test_marks_are_completed_unless_they_are_anothers(marks, has_node, manager, 
     assert next_steps(wanting(1), seen, assess(wanting(1), seen)) == ([] if refusal else [Mark(seen[0])])
     taking = wanting(1, take_over=True)
     assert next_steps(taking, seen, assess(taking, seen)) == [Mark(seen[0])]
+
+
+def test_a_simulated_node_does_not_vouch_for_the_first_releases_machines():
+    real, simulated = running(2)
+    machines = [replace(real, facts='{"join":true}'), replace(simulated, driver="kwok", node={"spec": {}})]
+    assert "is no Node of this cluster" in compared_with(machines, Custody(APPLY, "here"))[0].foreign
 
 
 def test_unmarked_disks_are_not_ours_beside_anothers_machine():

@@ -65,7 +65,7 @@ def test_a_machine_has_a_token_until_its_node_is_ready(site, controlled):
     assert nodes.get(name) is None
 
 
-def test_neither_another_cluster_nor_a_deleted_node_costs_a_machine(site, controlled, cluster, monkeypatch):
+def test_another_cluster_a_new_name_or_a_deleted_node_costs_no_machine(site, controlled, cluster, monkeypatch):
     site.write(JOINING, machineCount=1)
     assert "is not ready after" in site.run("apply", "--yes", "--timeout", "1s").err
     ((name,), before) = site.resources()["machines"], site.resources()
@@ -78,6 +78,10 @@ def test_neither_another_cluster_nor_a_deleted_node_costs_a_machine(site, contro
         for command in (["apply"], ["destroy"], ["replace", name]):
             result = site.run(*command, "--yes")
             assert (result.status, f"{name} has joined another cluster" in result.out) == (1, True), result
+
+    site.demo.compute.update_server(server_id, name=f"{name}-do-not-delete")
+    assert "No changes" in site.run("plan", "--live").out
+    site.demo.compute.update_server(server_id, name=name)
 
     controlled.kubectl("delete", "node", name)
     assert "is not ready after 2 s: it has not joined" in site.run("apply", "--yes", "--timeout", "2s").err

@@ -30,6 +30,7 @@ from tests.support.engines import ROOT, run_program
 from tools.control_plane import wait_until
 
 libvirt = pytest.importorskip("libvirt")
+Pool = pytest.importorskip("nodemill.drivers.libvirt.storage").Pool
 
 pytestmark = [
     pytest.mark.server,
@@ -393,6 +394,59 @@ def test_a_short_copy_is_never_trusted(site, monkeypatch):
     site.apply()
     assert has_data(file_of(site, "data.retained"))
     assert not [name for name in site.resources()["volumes"] if name.endswith((".unfinished", ".copied"))]
+
+
+def test_a_copy_that_fails_can_be_rolled_back_and_retain_outlasts_the_last_slot(site, monkeypatch):
+    def full(pool, source, name):
+        pool.create_disk(name, 2**20)
+        raise libvirt.libvirtError("No space left on device")
+
+    site.write(**DATA)
+    site.apply()
+    domain_of(site).destroy()
+    write_data(file_of(site, "data.qcow2"))
+    before = site.resources()
+    site.write(**retaining())
+    with monkeypatch.context() as patched:
+        patched.setattr(Pool, "has_room_for_copy", lambda *_: False)
+        assert "has no room for the copy" in refusal(site)
+    with monkeypatch.context() as patched:
+        patched.setattr(Pool, "copy", full)
+        assert "No space left on device" in refusal(site)
+    site.write(**DATA)
+    assert (site.apply(), site.resources()) == ((0, 0, 0), before)
+
+    site.write(**retaining() | {"machineCount": 0})
+    assert (site.apply(), has_data(file_of(site, "data.retained"))) == ((0, 0, 1), True)
+
+
+def test_the_controller_leaves_the_disks_of_a_lost_domain_to_a_person(site, controlled):
+    controlled.name = site.release
+    controlled.run_groups({"web": {**site.group, **DATA}}, drivers=site.drivers)
+    controlled.stop_controllers()
+    domain, disk = domain_of(site), file_of(site, "data.qcow2")
+    domain.destroy()
+    domain.undefine()
+    write_data(disk)
+    controlled.start_controller()
+    controlled.wait_for("web", "Refused", "is gone, but its disks (data) may hold data")
+    assert has_data(disk)
+
+    replaced = controlled.run("replace", domain.name(), "--yes")
+    assert f"Deletes {domain.name()} with the disk data" in replaced.out, replaced.err
+    wait_until(lambda: site.resources()["machines"], "it is made again")
+    controlled.wait_for("web")
+    assert (has_data(disk), controlled.run("destroy", "--yes").status) == (False, 0)
+
+
+def test_replace_ends_a_doubt_in_a_slot_that_is_scaled_away(site):
+    site.write(**ONE)
+    site.apply()
+    domain = domain_of(site)
+    domain.suspend()
+    site.write(machineCount=0)
+    assert "or run nodemill replace" in refusal(site)
+    assert (site.run("replace", domain.name(), "--yes").status, site.resources()["machines"]) == (0, [])
 
 
 def test_a_slot_stops_when_its_retained_disk_is_missing(site):

@@ -22,14 +22,14 @@ from nodemill.controller.units import units
 from nodemill.controller.units.group import Group
 from nodemill.controller.units.lone import Lone
 from nodemill.controller.units.unit import Context, Unit
-from nodemill.controller.vnode_match import keys_of_machine, keys_of_vnode
+from nodemill.controller.vnode_match import is_machine_of, keys_of_machine, keys_of_vnode
 from nodemill.objects import kinds
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import is_deleted
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.checks import objections, problems
 from nodemill.rollout.events import Event
-from nodemill.rollout.model import Machine, Observation, RetainedDisk, Target, grouped
+from nodemill.rollout.model import REMAINS, Key, Machine, Observation, RetainedDisk, Target, grouped
 
 
 class Reconciler:
@@ -117,7 +117,8 @@ class Reconciler:
                 raise wanted
             deleted = set().union(*(keys_of_vnode(vnode) for vnode in unit.vnodes if is_deleted(vnode)))
             rebuild = frozenset(item.id for item in machines if not deleted.isdisjoint(keys_of_machine(item)))
-            target = with_requests(replace(wanted, rebuild=rebuild), unit.root, disks)
+            target = replace(wanted, rebuild=rebuild, retiring=_unlisted(unit, wanted, machines))
+            target = with_requests(target, unit.root, disks)
             in_scope = unit.machines_in_scope(machines)
             run.advance(target, in_scope, partial(self._check, target, in_scope, seen), self._take_lock)
             run.delete_disks(target, machines, disks, self._take_lock)
@@ -204,3 +205,10 @@ class Reconciler:
             self._journal.note(self._roots.get(name), "Machine", f"{event.subject}: {event.what}")
         else:
             log.info("%s: %s: %s", name, event.subject, event.what)
+
+
+def _unlisted(unit: Unit, target: Target, machines: Sequence[Machine]) -> frozenset[Key]:
+    """The remains that have a VNode which their group no longer lists."""
+    remains = (machine for machine in machines if machine.state in REMAINS)
+    with_vnodes = (item.key for item in remains if any(is_machine_of(vnode, item) for vnode in unit.vnodes))
+    return frozenset(with_vnodes).difference(desired.key for desired in target.desired)

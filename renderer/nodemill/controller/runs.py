@@ -71,6 +71,7 @@ class Run:
         self, target: Target, machines: Sequence[Machine], check: Callable[[], list[str]], lock: Callable[[], bool]
     ) -> None:
         """Only if there is something to do, `check` is asked for reasons not to, and `lock` whether steps may begin."""
+        target = replace(target, retiring=frozenset(self.rollout.unfinished).union(target.retiring or ()))
         assessment = assess(target, machines)
         if assessment.is_settled and not self.rollout.busy_with:
             self._retry_seconds = _FIRST_RETRY_SECONDS

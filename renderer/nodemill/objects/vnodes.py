@@ -57,6 +57,10 @@ def data_disks(spec: Map) -> dict[str, bool]:
     return {disk["name"]: bool(disk.get("retain")) for disk in disks}
 
 
+def retained_disks(spec: Map) -> frozenset[str]:
+    return frozenset(name for name, is_retained in data_disks(spec).items() if is_retained)
+
+
 def cpu_count(cpu: Map) -> int:
     return int(cpu["sockets"] * cpu["cores"] * cpu["threads"])
 

@@ -9,6 +9,7 @@ from nodemill.objects.manifest import Manifest
 from nodemill.objects.reference import Reference
 
 # Why the values want a machine gone.
+ASKED_FOR = "its replacement was asked for"
 CHANGED, SCALED_AWAY, REMOVED = "its values have changed", "its slot is scaled away", "its group is removed"
 
 

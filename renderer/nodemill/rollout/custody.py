@@ -1,13 +1,11 @@
 """Whether a machine is ours to change: who runs it, and which cluster it joined. Pure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from nodemill.rollout.model import Custody, Machine, State
 
 APPLY = "apply"  # the manager of machines that no controller runs
-
-_WAY_OUT = "if that has changed for good, pass --take-over"
 
 
 def controller_of(namespace_uid: str) -> str:
@@ -19,7 +17,7 @@ def compared_with(machines: Sequence[Machine], ours: Custody) -> list[Machine]:
     """The machines, with `foreign` and `needs_marks` set. Those with a Node have it already."""
     # Machines from before these marks do not say which cluster they joined, but the Node of any one of them does.
     # A newer machine speaks only for its own group, as an empty group may have been filled from the wrong cluster.
-    is_our_cluster = any(machine.node and not machine.custody.cluster for machine in machines)
+    is_our_cluster = any(machine.node and machine.joins and not machine.custody.cluster for machine in machines)
     our_groups = {machine.key.group for machine in machines if "" != machine.custody.cluster == ours.cluster}
     ours_alone = Custody(ours.manager)
 
@@ -29,7 +27,8 @@ def compared_with(machines: Sequence[Machine], ours: Custody) -> list[Machine]:
         if _says_nothing(machine):
             return machine
         is_vouched_for = is_our_cluster or machine.key.group in our_groups
-        return replace(machine, needs_marks=machine.is_markable, foreign=_mismatch(machine, ours, is_vouched_for))
+        foreign = ", and ".join(_mismatches(machine, ours, is_vouched_for))
+        return replace(machine, needs_marks=machine.is_markable, foreign=foreign)
 
     found = list(map(compared, machines))
     if not (foreign := next((machine for machine in found if machine.foreign), None)):
@@ -43,14 +42,14 @@ def _says_nothing(machine: Machine) -> bool:
     return machine.state == State.INCOMPLETE and not any(machine.custody)
 
 
-def _mismatch(machine: Machine, ours: Custody, is_vouched_for: bool) -> str:
+def _mismatches(machine: Machine, ours: Custody, is_vouched_for: bool) -> Iterator[str]:
+    """All of them, as one flag overrides them all."""
     manager, cluster = machine.custody
+    if machine.joins and cluster and cluster != ours.cluster:
+        yield "has joined another cluster (check the kubeconfig and its context)"
+    if machine.joins and not cluster and not is_vouched_for:
+        yield "is no Node of this cluster, nor is any other of its group (check the kubeconfig and its context)"
     # Enabling the controller hands it the machines that `apply` made.
     if manager not in ("", APPLY, ours.manager):
         whose = "a controller" if ours.manager == APPLY else "the controller of another cluster"
-        return f"is run by {whose}, whose namespace has the UID {manager.partition('/')[2]}; {_WAY_OUT}"
-    if machine.joins and cluster and cluster != ours.cluster:
-        return f"has joined another cluster; check the kubeconfig and its context, and {_WAY_OUT}"
-    if machine.joins and not cluster and not is_vouched_for:
-        return f"is no Node of this cluster, nor is any other of its group; check the kubeconfig, and {_WAY_OUT}"
-    return ""
+        yield f"is run by {whose}, whose namespace has the UID {manager.partition('/')[2]}"

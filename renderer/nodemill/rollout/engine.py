@@ -65,7 +65,8 @@ class Assessment:
     @property
     def is_waiting(self) -> bool:
         """Whether time alone will change something: a machine comes up, or its health check runs out."""
-        return any(machine.state == State.STARTING or machine.fault for machine in self.kept.values())
+        is_watched = any(step.machine.fault and not step.machine.is_unhealthy for step in self.outdated)
+        return is_watched or any(machine.state == State.STARTING or machine.fault for machine in self.kept.values())
 
     @property
     def is_settled(self) -> bool:
@@ -90,7 +91,7 @@ def assess(target: Target, machines: Sequence[Machine]) -> Assessment:
         elif isinstance(verdict := judge(machine, group), Doubt):
             found.spared.append(machine)
             found.doubts.append(verdict.text)
-        elif _does_no_work(machine, verdict):
+        elif not machine.is_whole or (verdict.is_repair and not _is_ready(machine)):
             found.broken.append(Delete(machine, verdict))
         else:
             found.outdated.append(Delete(machine, verdict))
@@ -103,15 +104,15 @@ def next_steps(target: Target, machines: Sequence[Machine], assessment: Assessme
     """A step that is under way has to show in `machines` as starting or deleting. It may then be returned again."""
     if target.paused:
         return []
-    kept = assessment.kept.values()
+    kept, creatable = assessment.kept.values(), _creatable(target, assessment, machines)
     return [
         *assessment.broken,
-        *_retirable(target, assessment),
+        *(_retirable(target, assessment) or ([] if creatable else _one_that_never_joined(assessment))),
         *(Mark(machine) for machine in kept if machine.needs_marks),
         *(Start(machine) for machine in kept if machine.state == State.STOPPED),
         *(Sync(machine) for machine in kept if machine.needs_sync),
         *(Renew(machine) for machine in kept if machine.needs_renewal),
-        *map(Create, _creatable(target, assessment, machines)),
+        *map(Create, creatable),
     ]
 
 
@@ -128,13 +129,6 @@ def _can_serve(machine: Machine, group: Group) -> bool:
     if machine.busy and machine.state == State.STOPPED:
         return False  # whoever paused it is the one to resume it
     return not machine.doubt or _is_ready(machine)  # starting the wrong one of two copies would corrupt a disk
-
-
-def _does_no_work(machine: Machine, reason: Reason) -> bool:
-    """A Node that is merely not Ready may be cut off from us and still serve, so it counts for the budget."""
-    has_failed_to_join = machine.is_unhealthy and machine.node is None
-    is_dead = reason.is_repair and not _is_ready(machine)
-    return not machine.is_whole or has_failed_to_join or is_dead
 
 
 def _retirable(target: Target, assessment: Assessment) -> list[Delete]:
@@ -156,6 +150,13 @@ def _retirable(target: Target, assessment: Assessment) -> list[Delete]:
         current = {desired.key for desired in target.desired}
         return [step for step in in_order if step.machine.key in current][:1]
     return in_order[: max(spare, 0)]
+
+
+def _one_that_never_joined(assessment: Assessment) -> list[Delete]:
+    """Or a dead machine would use up the budget of a rollback, whose failed machines in turn keep it from repair."""
+    are_up = all(map(_is_ready, assessment.kept.values())) and all(machine.node for machine in assessment.spared)
+    failed = [step for step in assessment.outdated if step.machine.is_unhealthy and step.machine.node is None]
+    return failed[:1] if are_up and not assessment.broken else []
 
 
 def _creatable(target: Target, assessment: Assessment, machines: Sequence[Machine]) -> list[Desired]:

@@ -14,7 +14,7 @@ from nodemill.plan.model import Machines
 from nodemill.rollout.backends import MAX_ATTEMPTS, Backends, backoff_seconds
 from nodemill.rollout.engine import Create, Delete, Mark, Renew, Start, Step, Sync, assess, blocking_doubts, next_steps
 from nodemill.rollout.events import Event, Report
-from nodemill.rollout.model import HeldUpError, Key, Machine, State, Target, grouped
+from nodemill.rollout.model import REMAINS, HeldUpError, Key, Machine, State, Target, grouped
 
 STEPS_AT_ONCE = 16
 
@@ -85,6 +85,7 @@ class GroupRollout:
         self._is_in_batch = False
         self._next_batch_at = 0.0
         self.held_up: dict[Key, Event] = {}
+        self.unfinished: set[Key] = set()  # machines that we have begun to create or delete
 
     @property
     def has_steps_under_way(self) -> bool:
@@ -120,6 +121,7 @@ class GroupRollout:
     def advance(self, seen: list[Machine]) -> bool:
         """Returns whether a step was begun."""
         self._settle_unanswered(seen)
+        self.unfinished &= self._under_way.keys() | {machine.key for machine in seen if machine.state in REMAINS}
         machines = self._with_steps_under_way(seen)
         assessment = assess(self.target, machines)
         broken = (step.machine for step in assessment.broken)
@@ -148,8 +150,10 @@ class GroupRollout:
     def _approve_remains(self, step: Step) -> None:
         """No plan can name what a step leaves behind when it is cut short."""
         key, approved = _subject(step)[0], self.target.approved
-        if isinstance(step, Create | Delete) and approved is not None and key not in approved:
-            self.target = replace(self.target, approved=approved | {key})
+        if isinstance(step, Create | Delete):
+            self.unfinished.add(key)
+            if approved is not None and key not in approved:
+                self.target = replace(self.target, approved=approved | {key})
 
     def _settle_unanswered(self, seen: list[Machine]) -> None:
         unanswered, self._unanswered = self._unanswered, {}

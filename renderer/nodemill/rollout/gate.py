@@ -12,8 +12,10 @@ from functools import cached_property
 
 from nodemill.common.wording import counted
 from nodemill.objects.vnodes import HealthCheck
-from nodemill.plan.model import CHANGED, REMOVED, SCALED_AWAY
+from nodemill.plan.model import ASKED_FOR, CHANGED, REMOVED, SCALED_AWAY
 from nodemill.rollout.model import REMAINS, Machine, RetainedDisk, State, Target
+
+TAKE_OVER_HINT = "if that has changed for good, pass --take-over"
 
 _DEFAULT_UNHEALTHY_PERCENT = 40
 
@@ -42,7 +44,9 @@ class Group:
     @cached_property
     def foreign(self) -> str:
         """Why we may change none of its machines."""
-        reasons = (f"{machine.name} {machine.foreign}" for machine in self.machines if machine.foreign)
+        reasons = (
+            f"{machine.name} {machine.foreign}; {TAKE_OVER_HINT}" for machine in self.machines if machine.foreign
+        )
         return "" if self.target.take_over else next(reasons, "")
 
     def has_twin(self, machine: Machine) -> bool:
@@ -108,6 +112,9 @@ def _judge_machine(machine: Machine, group: Group) -> Reason | Doubt:
     if lost and not is_asked_for:
         fix = "restore it, or run nodemill replace to go on with an empty one"
         return Doubt(f"{name} is not replaced, because its retained disk {min(lost)} cannot be found or used; {fix}")
+    if not is_asked_for and (disks := _unforeseen_disks(machine, target)):
+        fix = "restore it or retain them, or else delete them with nodemill replace or on the backend"
+        return Doubt(f"{name} is gone, but its disks ({', '.join(disks)}) may hold data; {fix}")
 
     if text := _why_the_values_want_it_gone(machine, group):
         if target.approved is None or machine.key in target.approved:
@@ -125,12 +132,19 @@ def _judge_machine(machine: Machine, group: Group) -> Reason | Doubt:
     )
 
 
+def _unforeseen_disks(machine: Machine, target: Target) -> list[str]:
+    """Those of a machine that someone else has deleted, or restored from a backup, where no plan will name them."""
+    if machine.state not in REMAINS or target.retiring is None or machine.key in target.retiring or target.is_removal:
+        return []
+    return [disk for disk in machine.data_disks if disk not in target.retained_disks]
+
+
 def _why_the_values_want_it_gone(machine: Machine, group: Group) -> str | None:
     target, desired = group.target, group.wanted.get(machine.key.slot)
     if machine.state in REMAINS:
         return "its machine is gone or going, and these remains are not retained"
     if machine.id in target.rebuild:
-        return "its replacement was asked for"
+        return ASKED_FOR
     if desired is None:
         return REMOVED if target.is_removal else SCALED_AWAY
     # Under OnDelete, an outdated machine goes only once its successor has run.

@@ -14,7 +14,7 @@ from nodemill.common.errors import BackendError
 from nodemill.common.names import SUFFIX_DIGITS
 from nodemill.common.trees import Map
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.vnodes import HealthCheck, data_disks
+from nodemill.objects.vnodes import HealthCheck, retained_disks
 
 DEFAULT_DRAIN_SECONDS = seconds(DEFAULTS["nodeGroupDefaults"]["nodeDrainTimeout"])
 
@@ -75,7 +75,7 @@ class Desired:
 
     @property
     def retained_disks(self) -> frozenset[str]:
-        return frozenset(name for name, is_retained in data_disks(self.spec).items() if is_retained)
+        return retained_disks(self.spec)
 
 
 class State(StrEnum):
@@ -119,7 +119,7 @@ class Machine:
     node: Manifest | None = field(default=None, compare=False, repr=False)
     needs_sync: bool = False  # its Node lacks labels, or we have cordoned it
     needs_renewal: bool = False  # it has yet to join, and its token is about to expire
-    foreign: str = ""  # how its custody differs from ours, with the way out
+    foreign: str = ""  # how its custody differs from ours
     fault: str = ""  # what its health check finds wrong
     is_unhealthy: bool = False  # we have watched that fault for its whole timeout
 
@@ -189,6 +189,7 @@ class Target:
     # What the plan that was shown names. A controller shows none, as the objects that it reads are the plan.
     approved: frozenset[Key] | None = None
     approved_disks: frozenset[tuple[str, int, str]] = frozenset()
+    retiring: frozenset[Key] | None = None  # only a controller's: those whose end its objects or its own steps foresee
     take_over: bool = False  # machines of another manager or cluster become ours
     ready_port: int | None = None
     ready_seconds: float | None = None
@@ -197,10 +198,7 @@ class Target:
     gpus: int = 0
     node_labels: Map = field(default_factory=dict)
     health_check: HealthCheck | None = None
-
-    @property
-    def retained_disks(self) -> frozenset[str]:
-        return self.desired[0].retained_disks if self.desired else frozenset()
+    retained_disks: frozenset[str] = frozenset()  # as the values have them, even with no slot left
 
 
 class HeldUpError(BackendError):

@@ -52,6 +52,7 @@ class Nodes:
         if not (self._joins or any(machine.expects_node for machine in machines)):
             return list(machines)
         nodes, by_name = self.mirror.snapshot(), {target.name: target for target in targets}
+        machines = self._named_as_their_nodes(machines, nodes)
         names = {machine.name for machine in machines}
         return [
             *(self._with_node(item, nodes.get(item.name), by_name.get(item.key.group)) for item in machines),
@@ -144,6 +145,13 @@ class Nodes:
             self._asked_to_leave.discard(node["metadata"]["uid"])
             self.mirror.api.delete(node)
             self.mirror.forget(node)
+
+    def _named_as_their_nodes(self, machines: Sequence[Machine], nodes: dict[str, Manifest]) -> Sequence[Machine]:
+        """Someone may have renamed a server since it joined."""
+        if all(machine.name in nodes for machine in machines):
+            return machines
+        names = {marks.key_of(self._owner, node): name for name, node in nodes.items()}
+        return [replace(item, name=names[item.key]) if item.key in names else item for item in machines]
 
     def _node_now(self, machine: Machine) -> Manifest | None:
         """A machine that was starting may have joined since it was seen."""

@@ -117,7 +117,12 @@ def _control(world, fleet, targets, backends, intent, witness):
         by_group = grouped(seen.machines)
         for target in targets:
             disks = [disk for disk in seen.disks if disk.group == target.name and intent.delete_retained]
-            approving = replace(target, approved_disks=frozenset(disk.place for disk in disks))
             run, machines = runs[target.name], by_group[target.name]
+            approving = replace(
+                target,
+                approved_disks=frozenset(disk.place for disk in disks),
+                retiring=frozenset(item.key for item in machines if item.name not in witness.wanted_names),
+                rebuild=frozenset(world.given_up),
+            )
             run.advance(approving, machines, partial(problems, [target], seen, backends), lambda: True)
             run.delete_disks(approving, machines, disks, lambda: True)

@@ -61,7 +61,11 @@ class Witness:
         machine, group = server.machine, self._groups.get(server.machine.key.group)
         if (server.phase == "rescued" and group) or self._has_a_twin(server):
             return False
-        is_named = self.plan is None or machine.name in self.plan or machine.id in self._created | self._condemned
+        if self.plan is None:
+            is_named = machine.name not in self.wanted_names or not machine.data_disks
+        else:
+            is_named = machine.name in self.plan
+        is_named |= machine.id in self._created | self._condemned | self._world.given_up
         return is_named and (machine.name not in self.wanted_names or server.phase == "parts")
 
     def _does_its_health_check(self, server):

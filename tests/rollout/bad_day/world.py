@@ -54,6 +54,7 @@ class World(SimulatedTime):
         self.partitions = self.outages = 0
         self.fault_rate, self.killed_at = 0, None
         self.agenda = []  # times, and what happens then
+        self.given_up = set()  # the IDs of the remains whose VNodes a person has deleted
         self.on_step = None
         self._ids = itertools.count()
 

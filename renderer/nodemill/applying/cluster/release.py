@@ -20,8 +20,9 @@ from nodemill.objects.kinds import kind_of
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import GROUP_LABEL, labels_of
 from nodemill.objects.reference import Reference
+from nodemill.objects.vnodes import data_disks
 from nodemill.plan.inventory import take_inventory
-from nodemill.plan.model import Action, Cause, GroupPlan, Machines, Plan
+from nodemill.plan.model import ASKED_FOR, Action, Cause, Deletion, GroupPlan, Machines, Plan
 from nodemill.plan.pools import POOL_TYPES
 from nodemill.rollout.events import Report
 
@@ -121,6 +122,7 @@ class ClusterRelease:
         if any(group.name == machine.group for group in self._shown.plan.changed_groups):
             raise InputError(Problem(f"the group of {name} does not match the values; apply first"))
         others = [item for item in machines if item.group == machine.group and item is not machine]
+        disks = tuple(name for name, is_retained in data_disks(live["spec"]).items() if not is_retained)
         plan = GroupPlan(
             release=release.name,
             namespace=release.namespace,
@@ -132,6 +134,8 @@ class ClusterRelease:
             max_existing=len(others) + 1,
             at_a_time=1,
             causes=(Cause(name, None, "to be rebuilt", replaces=True),),
+            destroyed_disks=disks,
+            deletions=(Deletion(name, ASKED_FOR, disks),),
         )
         requests = tuple(item for item in self._shown.requests if item.group.name == labels_of(live).get(GROUP_LABEL))
         return Proposal(Plan((plan,)), doomed=(live,), group_names=self._shown.group_names, requests=requests)

@@ -12,7 +12,7 @@ from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import is_deleted
 from nodemill.objects.reference import Reference
 from nodemill.objects.requests import DELETE_RETAINED, TAKE_OVER, disk_approval, disk_name
-from nodemill.objects.vnodes import data_disks, members_of
+from nodemill.objects.vnodes import members_of, retained_disks
 
 _WITHOUT_A_GROUP = "Once their group is gone, it takes a run with controller.enabled=false."
 
@@ -80,5 +80,5 @@ def send(client: Client, request: Request) -> None:
 def _retained_by(group: Manifest | None) -> set[str]:
     if group is None:
         return set()
-    names = [name for name, is_retained in data_disks(group["spec"]["template"]).items() if is_retained]
+    names = retained_disks(group["spec"]["template"])
     return {disk_name(member["slot"], name) for member in members_of(group) for name in names}

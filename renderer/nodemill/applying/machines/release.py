@@ -16,17 +16,19 @@ from nodemill.applying.model import (
     Result,
     retained_disks_note,
 )
+from nodemill.builders.vnodes.build import vnode_group
 from nodemill.common.checksums import fingerprint
 from nodemill.common.durations import seconds
 from nodemill.common.errors import BackendError, InputError, Problem
 from nodemill.groups.model import Fleet
+from nodemill.objects.vnodes import retained_disks
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.checks import objections, problems
 from nodemill.rollout.engine import assess
 from nodemill.rollout.events import Event, Report
 from nodemill.rollout.executor import STEPS_AT_ONCE, done, roll_out
-from nodemill.rollout.gate import Doubt, Group, Reason, judge
+from nodemill.rollout.gate import TAKE_OVER_HINT, Doubt, Group, Reason, judge
 from nodemill.rollout.model import REMAINS, Machine, Observation, Owner, RetainedDisk, State, Target, grouped
 from nodemill.trace.causes import Origin
 
@@ -60,9 +62,12 @@ class DirectRelease:
         targets = [_approved(target, by_group[target.name]) for target in targets]
         disks = self._unwanted_disks(seen, targets, by_group)
         doomed = disks if self._intent.delete_retained else []
-        foreign = [] if self._intent.take_over else [machine for machine in seen.machines if machine.foreign]
+        others = [f"{machine.name} {machine.foreign}" for machine in seen.machines if machine.foreign][:1]
+        foreign = [] if self._intent.take_over else others
         warnings = [f"{plan.name}: {note}" for plan in plans if plan.action == Action.NONE for note in plan.notes]
-        warnings += [] if foreign else _doubts(targets, by_group)
+        warnings += (
+            [] if foreign else [*(f"Takes over, although {why}." for why in others), *_doubts(targets, by_group)]
+        )
         warnings += self._backends.warnings(targets)
         if disks and not doomed:
             warnings.append(retained_disks_note(disks))
@@ -78,7 +83,7 @@ class DirectRelease:
             ),
             warnings=tuple(warnings),
             errors=(
-                *(f"{machine.name} {machine.foreign}." for machine in foreign[:1]),
+                *(f"{why}; {TAKE_OVER_HINT}." for why in foreign),
                 *(() if foreign else objections(targets, seen.machines, self._backends)),
                 *(f"{disk} cannot be deleted, because {disk.doubt}." for disk in doomed if disk.doubt),
             ),
@@ -159,13 +164,17 @@ class DirectRelease:
 
     def _removal(self, name: str) -> Target:
         target, group = Target(name, is_removal=True), self._groups.get(name)
-        return replace(target, drain_seconds=seconds(group.settings["nodeDrainTimeout"])) if group else target
+        if group is None:
+            return target
+        template = vnode_group(self.fleet.release, group)["spec"]["template"]
+        kept = frozenset() if self._intent.delete_retained else retained_disks(template)
+        return replace(target, drain_seconds=seconds(group.settings["nodeDrainTimeout"]), retained_disks=kept)
 
     def _rebuilding(self, name: str, machines: list[Machine]) -> Target:
         machine = next((machine for machine in machines if machine.name == name), None)
         target = self._wanted.get(machine.key.group) if machine else None
-        if machine is None or target is None or machine.key.slot >= len(target.desired):
-            raise InputError(Problem(f"no slot of the release has a machine {name}; nodemill status lists them"))
+        if machine is None or target is None:
+            raise InputError(Problem(f"no group of the release has a machine {name}; nodemill status lists them"))
         if target.paused:
             raise InputError(Problem(f"the group of {name} is paused; resume it first"))
         # The new machine gets the same name, so there is no surge. A machine that is down needs no budget.
@@ -182,7 +191,8 @@ class DirectRelease:
         assessment = assess(target, [item for item in machines if item.key.group == target.name])
         if machine in assessment.spared:
             raise BackendError(assessment.doubts[assessment.spared.index(machine)])
-        if [step.machine for step in assessment.deletions] != [machine] or len(assessment.missing) != 1:
+        slots = {desired.slot for desired in assessment.missing}
+        if [step.machine for step in assessment.deletions] != [machine] or slots - {machine.key.slot}:
             raise InputError(Problem(f"the group of {name} has other machines to create or delete; apply first"))
         return target
 

@@ -16,7 +16,7 @@ from nodemill.common.names import SUFFIX_DIGITS
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.model import Fleet, NodeGroup
 from nodemill.objects.cloud_config import JOIN_KEY, USER_DATA_KEY
-from nodemill.objects.vnodes import DEFAULT_ROLLOUT, Member, slot_spec
+from nodemill.objects.vnodes import DEFAULT_ROLLOUT, Member, retained_disks, slot_spec
 from nodemill.plan.budget import Strategy
 from nodemill.rollout.model import Desired, Target
 from nodemill.rollout.user_data import SecretReader, with_secrets
@@ -68,6 +68,7 @@ def target_from(name: str, spec: Map, cloud_init: Map, read_secret: SecretReader
         gpus=spec.get("gpus", 0),
         node_labels=spec.get("nodeLabels", {}),
         health_check=spec.get("healthCheck"),
+        retained_disks=retained_disks(spec["template"]),
     )
 
 

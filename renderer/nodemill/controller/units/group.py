@@ -23,7 +23,7 @@ from nodemill.objects.metadata import (
     release_of,
 )
 from nodemill.objects.requests import approved_disks
-from nodemill.objects.vnodes import Member, members_of, slot_spec
+from nodemill.objects.vnodes import Member, members_of, retained_disks, slot_spec
 from nodemill.rollout.model import Machine, Target
 
 
@@ -34,9 +34,13 @@ class Group(Unit):
         spec = self.root["spec"]
         if not is_deleted(self.root):
             return self._context.targets.of_group(self.root)
-        is_protected = self._is_protected()
-        seconds = spec.get("nodeDrainTimeoutSeconds", 0)
-        return Target(self.name, is_removal=spec["replicas"] > 0, paused=is_protected, drain_seconds=seconds)
+        return Target(
+            self.name,
+            is_removal=spec["replicas"] > 0,
+            paused=self._is_protected(),
+            drain_seconds=spec.get("nodeDrainTimeoutSeconds", 0),
+            retained_disks=retained_disks(spec["template"]),
+        )
 
     def reconcile_objects(self, machines: Sequence[Machine], is_in_use: IsInUse, held: addresses.Holders) -> None:
         store, is_leaving = self._store, is_deleted(self.root)

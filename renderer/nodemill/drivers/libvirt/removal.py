@@ -49,21 +49,26 @@ def remove(inventory: Inventory, machine: Located, pool: Pool, keep: frozenset[s
         for name in filter(pool.is_open_elsewhere, machine.disks.values()):
             who = "a guest on a host that is not listed, or another program"
             raise BackendError(f"{who}, has its volume {name} open; list that host, or stop what uses it")
+    present = [disk for disk in marks.data_disks if pool.has(machine.disks[disk])]
     if domain:
-        _mark_as_going(domain, marks)
+        # Until its disks are copied it stays a whole machine, which the old values would start again.
+        if keep.isdisjoint(present):
+            _mark_as_going(domain, marks)
         _stop(domain, marks, clock)
     for disk, name in machine.retained.items():
         if pool.has(name):
             disks.set_home(name, machine.host)
         elif disk in keep and disk in machine.missing_disks:
             disks.forget(name)  # the gate has passed it, so an empty one was asked for
-    for disk in (disk for disk in marks.data_disks if pool.has(machine.disks[disk])):
+    for disk in present:
         name = machine.retained_name(disk)
         if disk in keep:
             retained.keep(pool, machine.disks[disk], name)
             disks.set_home(name, machine.host)
         else:
             retained.discard_unfinished(pool, name)
+    if domain and not keep.isdisjoint(present):
+        found(_mark_as_going, domain, marks)  # a transient one went when it stopped
     remove_parts(inventory.hosts, machine.host, pool, marks, domain and domain.handle)
 
 

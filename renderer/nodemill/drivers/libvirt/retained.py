@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+import libvirt
+
 from nodemill.drivers.libvirt.host import Host
 from nodemill.drivers.libvirt.inventory import Inventory
 from nodemill.drivers.libvirt.machines import Located, host_called
@@ -131,6 +133,8 @@ class RetainedDisks:
 def obstacle_to_keeping(pool: Pool, source: str, name: str) -> str:
     if pool.has(source) and pool.has(name) and not (pool.has(unfinished_flag(name)) or pool.has(copied_flag(source))):
         return f"both {source} and the retained disk {name} exist; delete the one whose data you do not want"
+    if pool.has(source) and not pool.has_room_for_copy(source):
+        return f"{pool} has no room for the copy that retains {source}; make room"
     return ""
 
 
@@ -141,7 +145,11 @@ def keep(pool: Pool, source: str, name: str) -> None:
     """
     pool.set_flag(unfinished_flag(name))
     pool.delete(name)
-    pool.copy(source, name)
+    try:
+        pool.copy(source, name)
+    except libvirt.libvirtError:
+        discard_unfinished(pool, name)  # the pool may be full, and other guests write to it
+        raise
     pool.set_flag(copied_flag(source))
     pool.delete(unfinished_flag(name))
 

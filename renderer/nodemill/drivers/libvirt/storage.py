@@ -58,6 +58,9 @@ class Pool:
     def has(self, name: str) -> bool:
         return self.capacity(name) is not None
 
+    def has_room_for_copy(self, name: str) -> bool:
+        return bool(self._volume(name).info()[2] <= self._handle.info()[3])
+
     def backing_file(self, name: str) -> str:
         return self._detail(name, "backingStore/path")
 
