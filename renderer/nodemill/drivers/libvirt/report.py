@@ -9,7 +9,7 @@ from nodemill.drivers.libvirt.host import Host, found
 from nodemill.drivers.libvirt.inventory import Inventory
 from nodemill.drivers.libvirt.machines import Located, locate
 from nodemill.drivers.libvirt.names import COPY_OF_MARKS, SERIAL_LOG
-from nodemill.drivers.libvirt.retained import RetainedDisks
+from nodemill.drivers.libvirt.retained import RetainedDisks, copies_in_progress
 from nodemill.drivers.libvirt.state import Status, status_of
 from nodemill.rollout.model import Custody, Machine, Observation, State
 
@@ -19,11 +19,12 @@ def observation(inventory: Inventory) -> Observation:
     def leases(host: Host, network: str) -> dict[str, Map]:
         return {lease["mac"]: lease for lease in networks.leases(host, network)}
 
-    disks, machines = RetainedDisks(inventory), []
-    for machine in locate(inventory).values():
+    disks, machines, located = RetainedDisks(inventory), [], locate(inventory).values()
+    for machine in located:
         with machine.host.errors():
             machines.append(found(_reported, inventory, disks, machine, leases))  # or it was deleted just now
-    return Observation(tuple(filter(None, machines)), tuple(disks.observe()))
+    copies = {name for machine in located for name in copies_in_progress(inventory, machine)}
+    return Observation(tuple(filter(None, machines)), tuple(disk for disk in disks.observe() if disk.id not in copies))
 
 
 def _reported(

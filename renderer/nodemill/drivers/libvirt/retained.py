@@ -130,6 +130,15 @@ class RetainedDisks:
         return ""
 
 
+def copies_in_progress(inventory: Inventory, machine: Located) -> Iterator[str]:
+    """Volumes with a retained name that are no retained disks yet, as the machine still has their source."""
+    volumes = inventory.volumes[machine.pool] if machine.pool else frozenset()
+    for disk in machine.marks.data_disks:
+        source, name = machine.disks[disk], machine.retained_name(disk)
+        if source in volumes and not volumes.isdisjoint([unfinished_flag(name), copied_flag(source)]):
+            yield name
+
+
 def obstacle_to_keeping(pool: Pool, source: str, name: str) -> str:
     if pool.has(source) and pool.has(name) and not (pool.has(unfinished_flag(name)) or pool.has(copied_flag(source))):
         return f"both {source} and the retained disk {name} exist; delete the one whose data you do not want"
