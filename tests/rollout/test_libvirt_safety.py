@@ -536,9 +536,12 @@ def test_the_documented_ssh_uri_checks_the_host_against_its_known_hosts(site):
         return run_program(*inside, sys.executable, "-m", "nodemill", *site.arguments(*command))
 
     with running_ssh(site.host, public_key) as known_host:
-        (folder / "known_hosts").write_text(f"127.0.0.1 {public_key}")
+        (folder / "known_hosts").touch()
         result = run("status")
         assert (result.status, "Host key verification failed" in result.err) == (3, True), result.err
+        # libvirt drops the warning about another key if it is over 1,024 bytes, as long paths make it.
+        (folder / "known_hosts").write_text(f"127.0.0.1 {public_key}")
+        assert run("status").status == 3
         (folder / "known_hosts").write_text(known_host)
         result = run("apply", "--yes")
         assert (result.status, len(site.resources()["machines"])) == (0, 1), result.err
