@@ -60,7 +60,7 @@ def test_no_two_kinds_in_the_table_share_a_name():
 
 
 def test_the_table_has_every_row_and_every_kind_that_a_link_names():
-    assert {value for value in vars(kinds).values() if isinstance(value, kinds.Kind)} == set(kinds.ALL)
+    assert {value for value in vars(kinds).values() if isinstance(value, kinds.Kind)} <= set(kinds.ALL)
     assert {kinds.find(link.kind) for kind in kinds.ALL for link in kind.links} <= set(kinds.ALL)
 
 

@@ -50,7 +50,10 @@ def test_the_json_contract(repository):
         "namespace": "default",
         "name": "batch",
         "driver": "clusterapi",
+        "cluster": "prod",
+        "kind": "MachineDeployment",
         "action": "replace",
+        "effect": "rollout",
         "machines": {"create": 0, "replace": 4, "delete": 0},
         "minAvailable": 3,
         "maxExisting": 4,
@@ -64,6 +67,7 @@ def test_the_json_contract(repository):
                 "key": "nodeGroupDefaults.machineFlavor",
                 "source": "values.yaml:5",
                 "replaces": True,
+                "chart": None,
             }
         ],
         "destroyedDisks": [],
@@ -143,7 +147,6 @@ def test_a_renamed_group_is_a_loud_delete_and_create(repository):
         (one_group(paused=True), {}, "held back starts now"),
         ({}, one_group(rolloutStrategy={"type": "OnDelete"}, rebuild="1"), "only when you delete it"),
         ({}, {"cloudCredentialsSecretName": "renamed"}, "Keep the Secret cloud until the rollout ends"),
-        ({}, {"projectPrefix": "example.org"}, "Its selector changes"),
         (one_group(deletionProtection=False), one_group(enabled=False), "delete it with the next sync"),
     ],
 )

@@ -20,24 +20,46 @@ def is_autoscaled(pool: Manifest) -> bool:
 
 def most_replicas(pool: Manifest) -> int:
     """The autoscaler's upper bound, or else the fixed count."""
-    return int(annotations_of(pool).get(MAX_SIZE, lookup(pool, ("spec", "replicas"), 1)))
+    replicas = lookup(pool, ("spec", "replicas"))
+    return int(annotations_of(pool).get(MAX_SIZE, 1 if replicas is None else replicas))
 
 
 def rollout_strategy(deployment: Manifest) -> Map:
     """In the form of v1beta1, which is also that of the values."""
     spec = deployment["spec"]
     given = lookup(spec, ("rollout", "strategy")) or spec.get("strategy") or {}
-    budget = compact({"deletePolicy": lookup(spec, ("deletion", "order")), **given.get("rollingUpdate", {})})
+    budget = compact({"deletePolicy": lookup(spec, ("deletion", "order")), **(given.get("rollingUpdate") or {})})
     remediation = given.get("remediation", spec.get("remediation"))
     return compact({"type": given.get("type", "RollingUpdate"), "rollingUpdate": budget, "remediation": remediation})
+
+
+def rollout_after(spec: Map) -> str | None:
+    """The time before which a machine counts as outdated, in any of its spellings."""
+    return lookup(spec, ("rollout", "after")) or spec.get("rolloutAfter") or spec.get("upgradeAfter")
+
+
+def matches(selector: Map, labels: dict[str, str]) -> bool:
+    """Whether a label selector, expressions and all, matches the labels."""
+
+    def holds(key: str, operator: str, values: list[str]) -> bool:
+        is_met = key in labels if operator.endswith(("Exists", "Exist")) else labels.get(key) in values
+        return is_met == (operator in ("In", "Exists"))
+
+    expressions = selector.get("matchExpressions") or ()
+    return (selector.get("matchLabels") or {}).items() <= labels.items() and all(
+        holds(item["key"], item["operator"], item.get("values") or []) for item in expressions
+    )
+
+
+def machine_labels(deployment: Manifest) -> dict[str, str]:
+    return {**(lookup(deployment, MACHINE_LABELS) or {}), **implied_labels(deployment)}
 
 
 def selects(check: Manifest, deployment: Manifest) -> bool:
     """Whether a MachineHealthCheck covers the Machines of a MachineDeployment."""
     selector = lookup(check, SELECTOR) or {}
-    labels = {**(lookup(deployment, MACHINE_LABELS) or {}), **implied_labels(deployment)}
     is_beside = check["metadata"].get("namespace") == deployment["metadata"].get("namespace")
-    return is_beside and bool(selector) and selector.items() <= labels.items()
+    return is_beside and bool(selector) and selector.items() <= machine_labels(deployment).items()
 
 
 def implied_labels(deployment: Manifest) -> dict[str, str]:

@@ -63,9 +63,15 @@ class Kind(NamedTuple):
     uses_secrets: bool = False  # the same for Secrets, which the users of templates hold too
     links: tuple[Link, ...] = ()
     secrets: tuple[KeyPath, ...] = ()  # * stands for every key or index
+    immutable: tuple[KeyPath, ...] = ()  # the server refuses any change to these
+    write_once: tuple[KeyPath, ...] = ()  # and to these, once they are set
 
     def __str__(self) -> str:
         return self.name
+
+
+def _in_spec(fields: str, under: KeyPath = ()) -> tuple[KeyPath, ...]:
+    return tuple(("spec", *under, field) for field in fields.split())
 
 
 # Kubernetes itself
@@ -90,7 +96,12 @@ LEASE = Kind("coordination.k8s.io", "Lease")
 
 # Cluster API and its providers
 OPENSTACK_MACHINE_TEMPLATE = Kind(
-    INFRASTRUCTURE_API, "OpenStackMachineTemplate", Stage.TEMPLATES, Purpose.CLUSTER_API, is_template=True
+    INFRASTRUCTURE_API,
+    "OpenStackMachineTemplate",
+    Stage.TEMPLATES,
+    Purpose.CLUSTER_API,
+    is_template=True,
+    immutable=(TEMPLATE_SPEC,),
 )
 KUBEADM_CONFIG_TEMPLATE = Kind(
     BOOTSTRAP_API,
@@ -104,20 +115,86 @@ _MACHINE_LINKS = (
     Link("machineTemplate", (*TEMPLATE_SPEC, "infrastructureRef"), "OpenStackMachineTemplate"),
     Link("bootstrapTemplate", (*TEMPLATE_SPEC, "bootstrap", "configRef"), "KubeadmConfigTemplate"),
 )
+_CONTROL_PLANE_LINKS = tuple(
+    Link("machineTemplate", ("spec", *path), "OpenStackMachineTemplate")
+    for path in (  # the last that is set counts
+        ("infrastructureTemplate",),
+        ("infrastructureRef",),
+        ("machineTemplate", "infrastructureRef"),
+        ("machineTemplate", "spec", "infrastructureRef"),
+    )
+)
 MACHINE_DEPLOYMENT = Kind(
-    CLUSTER_API, "MachineDeployment", Stage.WORKLOADS, Purpose.CLUSTER_API, uses_templates=True, links=_MACHINE_LINKS
+    CLUSTER_API,
+    "MachineDeployment",
+    Stage.WORKLOADS,
+    Purpose.CLUSTER_API,
+    uses_templates=True,
+    links=_MACHINE_LINKS,
+    immutable=_in_spec("clusterName"),
 )
 MACHINE_HEALTH_CHECK = Kind(CLUSTER_API, "MachineHealthCheck", Stage.WORKLOADS, Purpose.CLUSTER_API)
 MACHINE_SET = Kind(CLUSTER_API, "MachineSet", uses_templates=True, links=_MACHINE_LINKS)
-MACHINE_POOL = Kind(CLUSTER_API, "MachinePool", uses_templates=True)
+MACHINE_POOL = Kind(
+    CLUSTER_API, "MachinePool", uses_templates=True, links=_MACHINE_LINKS, immutable=_in_spec("clusterName")
+)
 MACHINE = Kind(CLUSTER_API, "Machine", Stage.WORKLOADS, uses_templates=True)
-KUBEADM_CONTROL_PLANE = Kind(CONTROL_PLANE_API, "KubeadmControlPlane", uses_templates=True)
+KUBEADM_CONTROL_PLANE = Kind(
+    CONTROL_PLANE_API,
+    "KubeadmControlPlane",
+    uses_templates=True,
+    links=_CONTROL_PLANE_LINKS,
+    secrets=tuple(("spec", "kubeadmConfigSpec", *path) for path in KUBEADM_SECRETS),
+    immutable=_in_spec(
+        "controlPlaneEndpoint certificatesDir caCertificateValidityPeriodDays",
+        under=("kubeadmConfigSpec", "clusterConfiguration"),
+    ),
+)
 CLUSTER = Kind(
     CLUSTER_API, "Cluster", links=(Link("controlPlane", ("spec", "controlPlaneRef"), "KubeadmControlPlane"),)
 )
+CLUSTER_CLASS = Kind(CLUSTER_API, "ClusterClass")
 KUBEADM_CONFIG = Kind(BOOTSTRAP_API, "KubeadmConfig", uses_templates=True)
-OPENSTACK_CLUSTER = Kind(INFRASTRUCTURE_API, "OpenStackCluster", uses_secrets=True)
+OPENSTACK_CLUSTER = Kind(
+    INFRASTRUCTURE_API, "OpenStackCluster", uses_secrets=True, write_once=_in_spec("controlPlaneEndpoint")
+)
 OPENSTACK_MACHINE = Kind(INFRASTRUCTURE_API, "OpenStackMachine", uses_templates=True)
+
+# Other providers, which we only plan. docs/pools.md gives the versions that these rows were read from.
+RKE2_CONTROL_PLANE = Kind(
+    CONTROL_PLANE_API, "RKE2ControlPlane", links=_CONTROL_PLANE_LINKS, write_once=_in_spec("registrationMethod")
+)
+K3S_CONTROL_PLANE = Kind(CONTROL_PLANE_API, "KThreesControlPlane", links=_CONTROL_PLANE_LINKS)
+TALOS_CONTROL_PLANE = Kind(CONTROL_PLANE_API, "TalosControlPlane", links=_CONTROL_PLANE_LINKS)
+K0S_CONTROL_PLANE = Kind(CONTROL_PLANE_API, "K0sControlPlane", links=_CONTROL_PLANE_LINKS)
+AWS_MACHINE_POOL = Kind(INFRASTRUCTURE_API, "AWSMachinePool")
+AWS_MANAGED_MACHINE_POOL = Kind(
+    INFRASTRUCTURE_API,
+    "AWSManagedMachinePool",
+    immutable=_in_spec("subnetIDs diskSize remoteAccess availabilityZones availabilityZoneSubnetType"),
+    write_once=_in_spec("eksNodegroupName roleName capacityType amiType"),
+)
+AZURE_MACHINE_POOL = Kind(INFRASTRUCTURE_API, "AzureMachinePool")
+AZURE_MANAGED_MACHINE_POOL = Kind(
+    INFRASTRUCTURE_API,
+    "AzureManagedMachinePool",
+    immutable=_in_spec("sku osDiskSizeGB maxPods scaleSetPriority kubeletConfig kubeletDiskType linuxOSConfig"),
+    write_once=_in_spec("name osType osDiskType subnetName enableFIPS enableEncryptionAtHost"),
+)
+_OTHER_TEMPLATES = (
+    *(
+        Kind(INFRASTRUCTURE_API, f"{provider}MachineTemplate", immutable=(TEMPLATE_SPEC,))
+        for provider in ("AWS", "Azure", "VSphere", "Docker", "Dev")
+    ),
+    *(
+        Kind(INFRASTRUCTURE_API, f"{provider}MachineTemplate", immutable=(("spec",),))
+        for provider in ("HCloud", "HetznerBareMetal", "Proxmox", "Kubevirt")
+    ),
+    Kind(INFRASTRUCTURE_API, "Metal3MachineTemplate"),
+    Kind(INFRASTRUCTURE_API, "Metal3DataTemplate", immutable=_in_spec("metaData networkData")),
+    Kind(BOOTSTRAP_API, "TalosConfigTemplate", immutable=(("spec",),)),
+    *(Kind(BOOTSTRAP_API, f"{provider}ConfigTemplate") for provider in ("RKE2", "KThrees", "K0sWorker", "EKS")),
+)
 
 # Ours, and those of kwok and KubeVirt
 STATIC_IP_ALLOCATION = Kind(VNODE_API, "StaticIPAllocation", Stage.FOUNDATIONS, Purpose.VNODES)
@@ -135,7 +212,7 @@ KWOK_STAGE = Kind("kwok.x-k8s.io", "Stage", Stage.FOUNDATIONS, Purpose.VNODES, i
 HYPERCONVERGED = Kind("hco.kubevirt.io", "HyperConverged", Stage.WORKLOADS, Purpose.RELEASE, also_in=("",))
 
 # Every row above is in the table, also one that no code names.
-ALL = tuple(value for value in tuple(globals().values()) if isinstance(value, Kind))
+ALL = (*(value for value in tuple(globals().values()) if isinstance(value, Kind)), *_OTHER_TEMPLATES)
 
 
 def rendered_for(*purposes: Purpose) -> list[Kind]:
@@ -152,4 +229,5 @@ def kind_of(typed: Mapping[str, Any]) -> Kind:
 def find(name: str, group: str = "") -> Kind:
     """With no group, it is the table's kind of that name. No two there share a name."""
     known = (kind for kind in ALL if kind.name == name and group in ("", kind.group))
-    return next(known, Kind(group, name))
+    # Cluster API's contract says where any control plane names its template.
+    return next(known, Kind(group, name, links=_CONTROL_PLANE_LINKS if group == CONTROL_PLANE_API else ()))

@@ -1,17 +1,51 @@
-"""Objects with their secrets taken out, for all that gets committed or shown."""
+"""Objects with their secrets taken out, for all that gets committed or shown.
 
+The table of kinds says where our own objects have secrets. Another tool may put one anywhere, so there we also hide
+each value whose name suggests a secret, and all free text: files, scripts and embedded configuration.
+"""
+
+import re
+from typing import Any, cast
+
+from nodemill.common.checksums import canonical_json, fingerprint
 from nodemill.common.trees import KeyPath, lookup, matching_paths, replaced
 from nodemill.objects import kinds
 from nodemill.objects.manifest import Manifest
+from nodemill.objects.metadata import release_of
 
 REDACTED = "<redacted>"
+
+_SECRET = r"token|passw(?:or)?d|passphrase|secret|credential|authorization|(?:private|api|access|encryption)[-_]?key"
+_SECRET_NAME = re.compile(rf"(?:{_SECRET}|\bauth|key-?data)s?$", re.IGNORECASE)
+_TEXT_NAME = re.compile(r"^(?:content|data)$|(?:commands?|commandOverride|patches|userData|configJson)$", re.IGNORECASE)
+# Several lines, a login in a URL, or an assignment such as --token=abc.
+_SECRET_TEXT = re.compile(rf"\n|://[^/\s]*@|(?:{_SECRET})s?[\"']?\s*[=:]", re.IGNORECASE)
+_HIDDEN = re.compile(r"<redacted(?: [0-9a-f]{8})?>")
 
 
 def redact(manifest: Manifest) -> Manifest:
     """The very same object, if it has no secret."""
     for path in _secret_paths(manifest):
         manifest = replaced(manifest, path, REDACTED)
-    return manifest
+    if release_of(manifest) or manifest["kind"] == kinds.CRD.name:
+        return manifest
+    guarded = {key: _hide_inside(value, key) for key, value in manifest.items()}
+    return manifest if guarded == manifest else cast(Manifest, guarded)
+
+
+def hide(value: Any, name: str = "") -> Any:
+    """A part of another tool's object, without what may be secret. Free text leaves a digest, so that edits show."""
+    if not value or isinstance(value, bool) or is_hidden(value):
+        return value
+    if _SECRET_NAME.search(name) and not isinstance(value, dict | list):
+        return REDACTED
+    if _TEXT_NAME.search(name) or (isinstance(value, str) and _SECRET_TEXT.search(value)):
+        return f"<redacted {fingerprint(canonical_json(value).encode())[:8]}>"
+    return _hide_inside(value, name)
+
+
+def is_hidden(value: object) -> bool:
+    return isinstance(value, str) and bool(_HIDDEN.fullmatch(value))
 
 
 def scrubbed(text: str, manifest: Manifest) -> str:
@@ -19,6 +53,15 @@ def scrubbed(text: str, manifest: Manifest) -> str:
     for secret in filter(None, (lookup(manifest, path) for path in _secret_paths(manifest))):
         text = text.replace(secret, REDACTED)
     return text
+
+
+def _hide_inside(value: Any, name: str) -> Any:
+    if isinstance(value, list):
+        return [hide(item, name) for item in value]
+    if not isinstance(value, dict):
+        return value
+    # Flags and variables are lists of names and values.
+    return {key: hide(item, str(value.get("name", key)) if key == "value" else key) for key, item in value.items()}
 
 
 def _secret_paths(manifest: Manifest) -> list[KeyPath]:

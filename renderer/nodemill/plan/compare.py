@@ -15,7 +15,9 @@ from nodemill.plan.groups import plan_change, plan_creation, plan_deletion
 from nodemill.plan.inventory import Inventory, take_inventory
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
 from nodemill.plan.pools import Pool
-from nodemill.plan.warnings import moved_virtual_machines, renames
+from nodemill.plan.refusals import refused_edits
+from nodemill.plan.versions import skew
+from nodemill.plan.warnings import indirect_changes, moved_virtual_machines, renames
 
 
 class PlannedRelease(NamedTuple):
@@ -33,6 +35,7 @@ class Base:
     is_complete: bool = False  # whether a release that is only here has been removed, and not just left out
     omits_secrets: bool = False
     warnings: tuple[str, ...] = ()
+    unseen: tuple[str, ...] = ()  # warnings of what it may lack
     running: Mapping[Reference, int] | None = None  # how many machines each pool has, if a cluster was asked
 
 
@@ -43,21 +46,35 @@ class Head:
     objects: Sequence[Manifest]
     releases: Sequence[PlannedRelease]  # the plan deletes only what belongs to these
     pinned: frozenset[Reference] = frozenset()  # among the objects, those that exist already and are never written
+    # For the objects of another tool, the release to report them under. Then the whole base is that release's too.
+    owner: str | None = None
 
 
 def make_plan(base: Base, head: Head) -> Plan:
-    before, after = take_inventory(_with_namespaces(base.objects, head.releases)), take_inventory(head.objects)
+    before, after = (take_inventory(_with_namespaces(side.objects, head.releases)) for side in (base, head))
     if base.running is not None:
         # Applying leaves an autoscaled pool with the machines that it has, and a new one starts at its minimum.
         for reference, pool in (*before.pools.items(), *after.pools.items()):
             pool.running = base.running.get(reference, pool.least_count)
     groups = tuple(_plan_pools(base, head, before, after))
     others = tuple(_plan_other_objects(base, head, before, after))
+    unseen = (*base.unseen, *indirect_changes(others))
     return Plan(
         groups=groups,
         objects=others,
-        warnings=(*renames(groups), *moved_virtual_machines(others), *base.warnings),
-        errors=tuple(moved_between(before, after)),
+        warnings=(
+            *renames(groups),
+            *(f"{group.title}: {warning}." for group in groups for warning in group.warnings),
+            *moved_virtual_machines(others),
+            *base.warnings,
+            *unseen,
+        ),
+        errors=(
+            *moved_between(before, after),
+            *(f"{group.title}: {error}." for group in groups for error in group.errors),
+            *_refused_objects(others),
+        ),
+        is_partial=bool(unseen),
     )
 
 
@@ -82,14 +99,32 @@ def _with_namespaces(manifests: Sequence[Manifest], releases: Sequence[PlannedRe
 
 
 def _plan_pools(base: Base, head: Head, before: Inventory, after: Inventory) -> Iterator[GroupPlan]:
+    pools = (*before.pools.values(), *after.pools.values())
+    control_planes = {(pool.reference.namespace, pool.cluster): pool for pool in pools if pool.is_control_plane}
     for reference, pool in after.pools.items():
         if reference in before.pools:
-            yield plan_change(*_without_pinned(before.pools[reference], pool, head.pinned))
+            plan = plan_change(*_without_pinned(before.pools[reference], pool, head.pinned))
         else:
-            yield plan_creation(pool)
+            plan = plan_creation(pool)
+        if plan.machines.create or plan.machines.replace:
+            control_plane = control_planes.get((reference.namespace, pool.cluster))
+            plan = replace(plan, warnings=(*plan.warnings, *skew(pool, control_plane)))
+        yield _under_owner(plan, pool, head)
     for reference, pool in before.pools.items():
-        if reference not in after.pools and (release := _owner(base, head, pool.root, pool.cluster)):
-            yield plan_deletion(pool, release)
+        if reference not in after.pools and (release := _owner(base, head, pool.root, pool.cluster)) is not None:
+            yield _under_owner(plan_deletion(pool, release), pool, head)
+
+
+def _under_owner(plan: GroupPlan, pool: Pool, head: Head) -> GroupPlan:
+    if head.owner is None:
+        return plan
+    name = plan.name if release_of(pool.root) else pool.reference.name
+    return replace(plan, release=head.owner or plan.release, name=name)
+
+
+def _refused_objects(others: Sequence[ObjectPlan]) -> Iterator[str]:
+    for item in (item for item in others if item.before and item.after):
+        yield from (f"The API server will refuse this, as {why}." for why in refused_edits(*item.before, *item.after))
 
 
 def _without_pinned(before: Pool, after: Pool, pinned: frozenset[Reference]) -> tuple[Pool, Pool]:
@@ -103,14 +138,16 @@ def _plan_other_objects(base: Base, head: Head, before: Inventory, after: Invent
         stored = (before.others[reference],) if reference in before.others else ()
         if not are_same(stored, (manifest,)) and not (reference.kind == kinds.SECRET and base.omits_secrets):
             action = Action.UPDATE if stored else Action.CREATE
-            yield ObjectPlan.of(release_of(manifest), reference, action, stored, (manifest,))
+            yield ObjectPlan.of(head.owner or release_of(manifest), reference, action, stored, (manifest,))
     for reference, manifest in before.others.items():
-        if reference not in after.others and (release := _owner(base, head, manifest, None)):
+        if reference not in after.others and (release := _owner(base, head, manifest, None)) is not None:
             yield ObjectPlan.of(release, reference, Action.DELETE, (manifest,))
 
 
 def _owner(base: Base, head: Head, manifest: Manifest, cluster: str | None) -> str | None:
     """The release that loses an object which only the base has; None if it belongs to no release in this plan."""
+    if head.owner is not None:
+        return head.owner
     if name := release_of(manifest):
         return name if base.is_complete or any(release.name == name for release in head.releases) else None
     # Another tool's pool is the release's if it is in its cluster, and of a kind that a release renders.

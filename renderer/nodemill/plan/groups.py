@@ -3,10 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from nodemill.common.wording import some
 from nodemill.objects.metadata import is_kept, release_of
 from nodemill.objects.normalize import are_same
-from nodemill.plan.model import Action, Cause, Deletion, GroupPlan, Machines
+from nodemill.objects.reference import Reference
+from nodemill.plan.differences import Change
+from nodemill.plan.model import Action, Cause, Deletion, Effect, GroupPlan, Machines
 from nodemill.plan.pools import Pool
+from nodemill.plan.refusals import malformed_ids, refused_edits
+from nodemill.plan.templates import edits, followed, other_changes
+from nodemill.plan.versions import leaps
 
 
 def plan_change(before: Pool, after: Pool) -> GroupPlan:
@@ -14,16 +20,22 @@ def plan_change(before: Pool, after: Pool) -> GroupPlan:
     if are_same(before.objects, after.objects):
         return unchanged
 
-    causes = after.rollout_causes(before)
-    rolls, growth = bool(causes), after.count - before.count
+    changes = _changes(before, after)
+    effect = max((effect for _, effect in changes), key=list(Effect).index, default=Effect.IN_PLACE)
+    causes = [cause for cause, _ in changes]
+    rolls, growth = any(cause.replaces for cause in causes), after.count - before.count
     machines = Machines(max(growth, 0), after.count_replaced(before) if rolls else 0, max(-growth, 0))
     if release_of(before.root) != release_of(after.root):
         causes.append(Cause("release", release_of(before.root) or None, release_of(after.root)))
     unavailable, surge = after.strategy.budget(after.count) if machines.replace else (0, 0)
     disks = _destroyed_disks(before.data_disks, after.data_disks)
-    return replace(
+    plan = replace(
         unchanged,
         action=Action.REPLACE if rolls else Action.SCALE if growth else Action.UPDATE,
+        verdict=effect,
+        existing=before.count,
+        warnings=(*_passed_over(changes, effect), *leaps(before, after)),
+        errors=tuple(after.hazards(before)),
         machines=machines,
         min_available=_fewest_available(before, after, machines),
         max_existing=max(before.count, after.count + min(surge, machines.replace)),
@@ -36,16 +48,20 @@ def plan_change(before: Pool, after: Pool) -> GroupPlan:
         after=after.objects,
         deletions=tuple(Deletion(*going, disks) for going in before.outgoing(after).items()),
     )
+    return _unless_refused(plan, before, after)
 
 
 def plan_creation(after: Pool) -> GroupPlan:
     plan = _plan(after, Action.CREATE, Machines(create=after.count), 0, after.count)
-    return replace(plan, causes=(Cause("group", None, after.name),), after=after.objects)
+    plan = replace(plan, existing=0, causes=(Cause("group", None, after.name),), after=after.objects)
+    return _unless_refused(plan, None, after)
 
 
 def plan_deletion(before: Pool, release: str) -> GroupPlan:
     note = "Helm, Argo CD and Flux delete it with the next sync."
-    if is_kept(before.root):
+    if is_kept(before.root) and not release_of(before.root):
+        note = "It is annotated against pruning, so its machines may go on running."
+    elif is_kept(before.root):
         note = (
             "It is protected, so Helm, Argo CD and Flux leave its machines running. "
             "To have them removed, first deploy it with machineCount: 0 or deletionProtection: false."
@@ -62,6 +78,38 @@ def plan_deletion(before: Pool, release: str) -> GroupPlan:
     )
 
 
+def _changes(before: Pool, after: Pool) -> list[Change]:
+    """Our own templates are named after their content, and their values explain them better than fields can."""
+    changes = after.changes(before)
+    if release_of(after.root):
+        return changes
+    changes = [*(found for change in changes for found in followed(change, before, after)), *edits(before, after)]
+    if any(cause.replaces for cause, _ in changes):
+        return changes
+    known = [cause.unredacted for cause, _ in changes]
+    return [*changes, *(change for change in other_changes(before, after) if change.cause.unredacted not in known)]
+
+
+def _passed_over(changes: list[Change], effect: Effect) -> Iterator[str]:
+    if effect == Effect.NEW_MACHINES_ONLY:
+        fields = some([cause.field for cause, own in changes if own == effect])
+        yield f"only new machines get the change of {fields}, and those that run keep what they have"
+
+
+def _unless_refused(plan: GroupPlan, before: Pool | None, after: Pool) -> GroupPlan:
+    refusals = list(after.refusals(before))
+    if template := after.linked("machineTemplate"):
+        refusals += malformed_ids(template, before.linked("machineTemplate") if before else None)
+    stored = {Reference.of(manifest): manifest for manifest in before.objects} if before else {}
+    for manifest in (after.root,) if release_of(after.root) else after.objects:
+        if old := stored.get(Reference.of(manifest)):
+            refusals += refused_edits(old, manifest)
+    if not refusals:
+        return plan
+    errors = (f"the API server will refuse it, as {refusal}" for refusal in refusals)
+    return replace(plan, verdict=Effect.REFUSED, warnings=(), errors=(*errors, *plan.errors))
+
+
 def _plan(pool: Pool, action: Action, machines: Machines, fewest: int, most: int) -> GroupPlan:
     return GroupPlan(
         release=release_of(pool.root),
@@ -74,6 +122,10 @@ def _plan(pool: Pool, action: Action, machines: Machines, fewest: int, most: int
         max_existing=most,
         autoscaled=pool.is_autoscaled,
         has_live_count=pool.running is not None,
+        cluster=pool.cluster,
+        kind=pool.root["kind"],
+        is_control_plane=pool.is_control_plane,
+        existing=pool.count,
     )
 
 

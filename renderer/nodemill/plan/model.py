@@ -1,5 +1,6 @@
 """A plan: what a change does to each group's machines, and why."""
 
+import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -22,6 +23,17 @@ class Action(StrEnum):
     SCALE = "scale"
     REPLACE = "replace"
     DELETE = "delete"
+
+
+class Effect(StrEnum):
+    """What a change means for the machines that run. Of several, the last here counts."""
+
+    NONE = "none"
+    IN_PLACE = "inPlace"
+    NEW_MACHINES_ONLY = "newMachinesOnly"
+    UNKNOWN = "unknown"
+    ROLLOUT = "rollout"
+    REFUSED = "refused"
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,8 @@ class Cause:
     key: str | None = None
     source: str | None = None
     replaces: bool = False
+    chart: str | None = None  # the change of a chart that made it, where no value did
+    unredacted: tuple[Any, Any] = dataclasses.field(default=(None, None), repr=False, compare=False)  # never shown
 
 
 @dataclass(frozen=True)
@@ -80,6 +94,27 @@ class GroupPlan:
     after: tuple[Manifest, ...] = field(default=(), repr=False, compare=False)
     deletions: tuple[Deletion, ...] = ()  # for VNodes; Cluster API chooses its machines itself
     in_doubt: int = 0  # machines that are left alone until a person decides
+    cluster: str = ""
+    kind: str = "VNodeGroup"
+    is_control_plane: bool = False
+    existing: int = 0  # its machines before the change
+    verdict: Effect | None = None  # its effect, where the action does not tell it
+    warnings: tuple[str, ...] = ()  # the plan lists these two with its own
+    errors: tuple[str, ...] = ()
+
+    @property
+    def effect(self) -> Effect:
+        usual = {Action.NONE: Effect.NONE, Action.REPLACE: Effect.ROLLOUT}
+        return self.verdict or usual.get(self.action, Effect.IN_PLACE)
+
+    @property
+    def title(self) -> str:
+        return f"{self.release}/{self.name}" if self.release else self.name
+
+    @property
+    def extra_machines(self) -> int:
+        """The most that exist at one time beyond those that it has now."""
+        return self.max_existing - self.existing if self.machines.create or self.machines.replace else 0
 
 
 @dataclass(frozen=True)
@@ -105,6 +140,8 @@ class Plan:
     objects: tuple[ObjectPlan, ...] = ()
     warnings: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()  # reasons not to carry it out
+    is_partial: bool = False  # a warning or an error says what it could not see
+    unchanged_releases: int = 0  # that were not rendered, as none of their inputs has changed
 
     @property
     def totals(self) -> Machines:
@@ -112,9 +149,13 @@ class Plan:
 
     @property
     def changed_groups(self) -> list[GroupPlan]:
-        """The most disruptive first."""
-        changed = [group for group in self.groups if group.action != Action.NONE]
-        return sorted(changed, key=lambda group: (-group.machines.disrupted, -list(Action).index(group.action)))
+        """Control planes that lose machines first, and then the most disruptive."""
+
+        def weight(group: GroupPlan) -> tuple[bool, int, int]:
+            disrupted = group.machines.disrupted
+            return group.is_control_plane and disrupted > 0, disrupted, list(Action).index(group.action)
+
+        return sorted((group for group in self.groups if group.action != Action.NONE), key=weight, reverse=True)
 
 
 def combined(plans: Iterable[Plan]) -> Plan:
@@ -125,5 +166,13 @@ def combined(plans: Iterable[Plan]) -> Plan:
             whole.objects + plan.objects,
             whole.warnings + plan.warnings,
             whole.errors + plan.errors,
+            whole.is_partial or plan.is_partial,
+            whole.unchanged_releases + plan.unchanged_releases,
         )
     return whole
+
+
+def unseen(warnings: Iterable[str]) -> Plan:
+    """A plan of nothing but what could not be seen, to combine with others."""
+    listed = tuple(warnings)
+    return Plan((), warnings=listed, is_partial=bool(listed))

@@ -7,11 +7,27 @@ from nodemill.objects import kinds
 from nodemill.objects.kinds import kind_of
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan
 
+# Controllers render further objects from these, or make machines by rules that we do not know.
+_INDIRECT = {
+    (kinds.CLUSTER_API, "ClusterClass"),
+    (kinds.CLUSTER_API, "MachineSet"),
+    (kinds.CLUSTER_API, "Machine"),
+    ("helm.toolkit.fluxcd.io", "HelmRelease"),
+    ("kustomize.toolkit.fluxcd.io", "Kustomization"),
+    ("argoproj.io", "Application"),
+    ("argoproj.io", "ApplicationSet"),
+    ("application.giantswarm.io", "App"),
+    ("k0rdent.mirantis.com", "ClusterDeployment"),
+    ("provisioning.cattle.io", "Cluster"),
+    ("karpenter.sh", "NodePool"),
+    ("karpenter.k8s.aws", "EC2NodeClass"),
+}
+
 
 def renames(groups: Sequence[GroupPlan]) -> Iterator[str]:
     created = [group for group in groups if group.action == Action.CREATE]
     for deleted in (group for group in groups if group.action == Action.DELETE):
-        related = [group for group in created if group.release == deleted.release or group.name == deleted.name]
+        related = [group for group in created if _may_be_one(group, deleted)]
         if related:
             twin = max(
                 related,
@@ -19,9 +35,21 @@ def renames(groups: Sequence[GroupPlan]) -> Iterator[str]:
             )
             created.remove(twin)
             yield (
-                f"Is {deleted.release}/{deleted.name} renamed to {twin.release}/{twin.name}? A new name, cluster, "
+                f"Is {deleted.title} renamed to {twin.title}? A new name, cluster, "
                 "namespace or kind of driver DELETES the group with all of its machines, and creates another."
             )
+
+
+def _may_be_one(created: GroupPlan, deleted: GroupPlan) -> bool:
+    is_related = created.release == deleted.release or created.name == deleted.name
+    return is_related and created.is_control_plane == deleted.is_control_plane
+
+
+def indirect_changes(others: Sequence[ObjectPlan]) -> Iterator[str]:
+    for item in others:
+        kind = kind_of((item.after or item.before)[0])
+        if (kind.group, kind.name) in _INDIRECT:
+            yield f"The {kind} {item.name} changes. It can replace machines whose objects this plan does not have."
 
 
 def moved_virtual_machines(others: Sequence[ObjectPlan]) -> Iterator[str]:

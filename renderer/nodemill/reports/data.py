@@ -26,6 +26,7 @@ def to_json(plan: Plan) -> str:
         "totals": asdict(plan.totals),
         "warnings": plan.warnings,
         "errors": plan.errors,
+        "partial": plan.is_partial,
     }
     return json.dumps(data, indent=2) + "\n"
 
@@ -36,7 +37,10 @@ def _group(group: GroupPlan) -> Map:
         "namespace": group.namespace,
         "name": group.name,
         "driver": group.driver,
+        "cluster": group.cluster,
+        "kind": group.kind,
         "action": group.action,
+        "effect": group.effect,
         "machines": asdict(group.machines),
         "minAvailable": group.min_available,
         "maxExisting": group.max_existing,
@@ -50,6 +54,7 @@ def _group(group: GroupPlan) -> Map:
                 "key": cause.key,
                 "source": cause.source,
                 "replaces": cause.replaces,
+                "chart": cause.chart,
             }
             for cause in group.causes
         ],

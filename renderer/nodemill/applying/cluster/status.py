@@ -45,7 +45,7 @@ def machine_statuses(
         for machine in members:
             source = sets.get(machine_set_of(machine) or "")
             is_current = machine["metadata"]["name"] in listed or bool(
-                wanted and source and machine_triggers(source) == wanted.triggers
+                wanted and source and machine_triggers(source) == machine_triggers(wanted.root)
             )
             yield _status(release, wanted or group, machine, is_current)
         expected = lookup(group.root, ("spec", "replicas"), group.least_count) if wanted else 0

@@ -36,6 +36,7 @@ def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: 
         notes=tuple(_notes(assessment)),
         deletions=deletions,
         in_doubt=len(assessment.spared),
+        existing=len(machines),
     )
     if target.paused and plan.action != Action.NONE:
         note = "The group is paused, so its machines are left alone, although they do not match."

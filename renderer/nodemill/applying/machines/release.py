@@ -76,7 +76,7 @@ class DirectRelease:
         digest = _fingerprint(targets, by_group, doomed)
         self._shown = _Proposal(tuple(targets), tuple(doomed), seen, digest, clears_a_lock)
         return Plan(
-            groups=tuple(plans),
+            groups=tuple(replace(plan, cluster=self.fleet.release.cluster) for plan in plans),
             objects=tuple(
                 ObjectPlan(self._owner.release, self._owner.namespace, RETAINED_DISK, str(disk), Action.DELETE)
                 for disk in doomed

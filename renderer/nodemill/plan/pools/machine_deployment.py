@@ -5,13 +5,13 @@ from typing import Self
 
 from nodemill.common.trees import Map, lookup
 from nodemill.objects import kinds
-from nodemill.objects.clusterapi import SELECTOR, implied_labels, rollout_strategy, selects
+from nodemill.objects.clusterapi import machine_labels, matches, rollout_after, rollout_strategy, selects
 from nodemill.objects.kinds import TEMPLATE_SPEC
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import release_of
 from nodemill.objects.reference import Reference, references_in
 from nodemill.plan.budget import Strategy
-from nodemill.plan.pools.pool import Pool
+from nodemill.plan.pools.pool import ROLLOUT_AFTER, Pool
 
 _DEFAULT_BUDGET = {"maxUnavailable": 0, "maxSurge": 1}  # Cluster API's
 
@@ -21,7 +21,7 @@ class MachineDeployment(Pool):
 
     @property
     def triggers(self) -> Mapping[str, object]:
-        return machine_triggers(self.root)
+        return {**machine_triggers(self.root), ROLLOUT_AFTER: rollout_after(self.root["spec"])}
 
     @property
     def strategy(self) -> Strategy:
@@ -51,17 +51,29 @@ class MachineDeployment(Pool):
         secret = lookup(before._server, ("identityRef", "name"))
         if secret and secret != lookup(self._server, ("identityRef", "name")):
             yield f"Keep the Secret {secret} until the rollout ends: the old machines cannot be deleted without it."
-        if before._selector != self._selector:
-            fix = "Delete their MachineSet yourself."
-            yield f"Its selector changes, so Cluster API loses track of the old machines. {fix}"
+
+    def refusals(self, before: Self | None) -> Iterator[str]:
+        if not matches(self._selector, machine_labels(self.root)):
+            yield "its selector does not match the labels of its own template"
+        if lookup(self.root, (*TEMPLATE_SPEC, "clusterName")) not in (None, self.cluster):
+            yield "its template names another cluster"
+        if self.strategy == Strategy(0, 0):
+            yield "maxUnavailable and maxSurge cannot both be 0"
+
+    def hazards(self, before: Self) -> Iterator[str]:
+        if before.count and not matches(self._selector, machine_labels(before.root)):
+            yield (
+                "its new selector does not match its machines, so Cluster API would abandon them and create as many "
+                "again at once. Keep the old selector, or add a group with a new name and then remove this one"
+            )
 
     @property
     def _server(self) -> Map:
         return lookup(self.part(kinds.OPENSTACK_MACHINE_TEMPLATE), TEMPLATE_SPEC) or {}
 
     @property
-    def _selector(self) -> dict[str, str]:
-        return implied_labels(self.root) | (lookup(self.root, SELECTOR) or {})
+    def _selector(self) -> Map:
+        return self.root["spec"].get("selector") or {}
 
 
 def machine_triggers(owner: Manifest) -> dict[str, object]:
@@ -69,7 +81,8 @@ def machine_triggers(owner: Manifest) -> dict[str, object]:
     machine, references = lookup(owner, TEMPLATE_SPEC, {}), references_in(owner)
     return {
         "machineTemplate": references.get("machineTemplate"),
-        "bootstrapTemplate": references.get("bootstrapTemplate") or lookup(machine, ("bootstrap", "dataSecretName")),
-        "version": machine.get("version", "").removeprefix("v") or None,
+        "bootstrapTemplate": references.get("bootstrapTemplate"),
+        "dataSecretName": lookup(machine, ("bootstrap", "dataSecretName")),
+        "version": (machine.get("version") or "").removeprefix("v") or None,
         "failureDomain": machine.get("failureDomain") or None,
     }

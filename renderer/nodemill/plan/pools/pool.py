@@ -5,14 +5,17 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
-from nodemill.objects import kinds
+from nodemill.common.trees import lookup
 from nodemill.objects.clusterapi import MIN_SIZE, is_autoscaled, most_replicas
-from nodemill.objects.kinds import Kind, kind_of
+from nodemill.objects.kinds import TEMPLATE_SPEC, Kind, kind_of
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of, cluster_of, group_name_of
 from nodemill.objects.reference import Reference, references_in
 from nodemill.plan.budget import Strategy
-from nodemill.plan.model import Cause
+from nodemill.plan.differences import Change, Difference, differences
+from nodemill.plan.model import Effect
+
+ROLLOUT_AFTER = "rolloutAfter"  # the name of a trigger that asks for a rollout, unless it is taken away
 
 
 @dataclass
@@ -28,7 +31,7 @@ class Pool(ABC):
     @property
     @abstractmethod
     def triggers(self) -> Mapping[str, object]:
-        """By name, all that its controller compares to decide on a rollout. Plans show these, so none is a secret."""
+        """By name, all that its controller compares to decide on a rollout."""
 
     @property
     @abstractmethod
@@ -42,8 +45,11 @@ class Pool(ABC):
 
     @classmethod
     def part_references(cls, root: Manifest) -> list[Reference]:
-        # Reports show a pool's parts, and only the table says where a kind has its secrets.
-        return [reference for reference in references_in(root).values() if reference.kind in kinds.ALL]
+        return list(references_in(root).values())
+
+    @property
+    def reference(self) -> Reference:
+        return Reference.of(self.root)
 
     @property
     def objects(self) -> tuple[Manifest, ...]:
@@ -51,6 +57,11 @@ class Pool(ABC):
 
     def part(self, kind: Kind) -> Manifest | None:
         return next((manifest for manifest in self.parts if kind_of(manifest) == kind), None)
+
+    def linked(self, role: str) -> Manifest | None:
+        """The part that the root refers to as its `machineTemplate`, say."""
+        wanted = references_in(self.root).get(role)
+        return next((manifest for manifest in self.parts if Reference.of(manifest) == wanted), None)
 
     def without(self, parts: Collection[Reference]) -> Self:
         return replace(self, parts=[manifest for manifest in self.parts if Reference.of(manifest) not in parts])
@@ -66,6 +77,15 @@ class Pool(ABC):
     @property
     def driver(self) -> str:
         return "clusterapi"
+
+    @property
+    def is_control_plane(self) -> bool:
+        return False
+
+    @property
+    def version(self) -> str | None:
+        """Of Kubernetes, without its `v`."""
+        return (lookup(self.root, (*TEMPLATE_SPEC, "version")) or "").removeprefix("v") or None
 
     @property
     def is_paused(self) -> bool:
@@ -93,10 +113,22 @@ class Pool(ABC):
     def slots_by_address(self) -> dict[str, int]:
         return {}
 
-    def rollout_causes(self, before: Self) -> list[Cause]:
-        """Why the machines of `before` are replaced. It is empty if they stay."""
-        was, now = before.triggers, self.triggers
-        return [_cause(name, was.get(name), now.get(name)) for name in {**now, **was} if was.get(name) != now.get(name)]
+    def changes(self, before: Self) -> list[Change]:
+        """Each difference in the triggers, with what it means for the machines of `before`."""
+        return [found.as_change(self.effect_of(found)) for found in differences(before.triggers, self.triggers)]
+
+    def effect_of(self, difference: Difference) -> Effect:
+        if difference.path == (ROLLOUT_AFTER,) and not difference.after:
+            return Effect.IN_PLACE
+        return Effect.ROLLOUT
+
+    def refusals(self, before: Self | None) -> Iterator[str]:
+        """Why its webhook will refuse it, apart from the immutable fields in the table of kinds."""
+        return iter(())
+
+    def hazards(self, before: Self) -> Iterator[str]:
+        """Why the change must not be made, though the server accepts it."""
+        return iter(())
 
     def count_replaced(self, before: Self) -> int:
         """How many machines a rollout replaces."""
@@ -109,16 +141,3 @@ class Pool(ABC):
     def notes(self, before: Self) -> Iterator[str]:
         """What else a reader has to know about the change from `before`."""
         return iter(())
-
-
-def _cause(trigger: str, *sides: object) -> Cause:
-    """A reference is shown by its name, and in full where its kind changes too."""
-    is_one_kind = len({side.kind for side in sides if isinstance(side, Reference)}) == 1
-
-    def shown(side: object) -> object:
-        if not isinstance(side, Reference):
-            return side
-        return side.name if is_one_kind else f"{side.kind}.{side.kind.group}/{side.name}"
-
-    before, after = map(shown, sides)
-    return Cause(trigger, before, after, replaces=True)

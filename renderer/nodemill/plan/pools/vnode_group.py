@@ -9,7 +9,8 @@ from nodemill.objects.manifest import Manifest
 from nodemill.objects.reference import Reference, references_in
 from nodemill.objects.vnodes import DEFAULT_ROLLOUT, data_disks, members_of
 from nodemill.plan.budget import Strategy
-from nodemill.plan.model import CHANGED, REMOVED, SCALED_AWAY, Cause
+from nodemill.plan.differences import Change
+from nodemill.plan.model import CHANGED, REMOVED, SCALED_AWAY, Cause, Effect
 from nodemill.plan.pools.pool import Pool
 
 
@@ -43,10 +44,11 @@ class VNodeGroup(Pool):
     def slots_by_address(self) -> dict[str, int]:
         return {member["staticIP"]: member["slot"] for member in members_of(self.root) if "staticIP" in member}
 
-    def rollout_causes(self, before: Self) -> list[Cause]:
+    def changes(self, before: Self) -> list[Change]:
         if not (renamed := self._renamed(before)):
             return []
-        return [*super().rollout_causes(before), Cause("members", list(renamed), list(renamed.values()), replaces=True)]
+        members = Cause("members", list(renamed), list(renamed.values()), replaces=True)
+        return [*super().changes(before), Change(members, Effect.ROLLOUT)]
 
     def count_replaced(self, before: Self) -> int:
         return len(self._renamed(before))
