@@ -23,6 +23,7 @@ _PROGRAMS = {
     "kubelet": ("kubernetes-server", "1.34.3", "kubelet"),
     "kubectl": ("kubernetes-client", "1.34.3", "kubectl"),
     "kustomize": ("kustomize", "5.8.1", "kustomize"),
+    "crane": ("crane", "0.21.6", "crane"),
     "actionlint": ("actionlint", "1.7.12", "actionlint"),
 }
 # Installed only when asked for.

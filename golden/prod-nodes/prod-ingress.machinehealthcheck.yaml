@@ -24,6 +24,9 @@ spec:
     triggerIf:
       unhealthyLessThanOrEqualTo: "100%"
   selector:
+    matchExpressions:
+    - key: virt.dev/no-health-check
+      operator: DoesNotExist
     matchLabels:
       capi.stackhpc.com/cluster: prod
       capi.stackhpc.com/component: worker

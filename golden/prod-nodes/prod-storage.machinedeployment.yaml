@@ -37,6 +37,7 @@ spec:
         capi.stackhpc.com/component: worker
         capi.stackhpc.com/node-group: storage
         cluster.x-k8s.io/cluster-name: prod
+        virt.dev/no-health-check: "true"
     spec:
       bootstrap:
         configRef:

@@ -12,7 +12,8 @@ from nodemill.objects.crds import crds
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.normalize import as_authored
 from nodemill.objects.writer import to_stream as to_yaml
-from nodemill.plan.compare import Base, with_gate
+from nodemill.plan.compare import Base
+from nodemill.plan.gates import with_gate
 from nodemill.plan.model import Plan
 from nodemill.rendering.fleet import resolve
 from nodemill.rendering.objects import objects

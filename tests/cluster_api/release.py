@@ -3,10 +3,15 @@
 import copy
 from dataclasses import dataclass
 
+from tests.cluster_api.edits import merged
 from tests.labs.cluster_api.namespace import manifest_of
-from tests.support.engines import group_of
+from tests.support.engines import BASE, group_of, one_group
 
 _MAX_SIZE = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size"
+
+
+def web(**keys):
+    return merged(BASE, one_group(**keys))
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,9 @@ class Release:
             _name(live): GroupState(group_of(live), live["spec"]["replicas"], machine_sets.get(_name(live), {}))
             for live in deployments
         }
+
+    def wait_for_machines(self, count):
+        self.namespace.wait_until(lambda: len(self._staying("Machine")) == count, f"there are {count} Machines")
 
     def _staying(self, kind):
         return [live for live in self.namespace.all(kind) if "deletionTimestamp" not in live["metadata"]]

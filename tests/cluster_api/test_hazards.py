@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-import nodemill
-from tests.cluster_api.edits import Edit, merged
-from tests.cluster_api.known_faults import expect, known_fault
+from nodemill.objects.writer import to_stream
+from tests.cluster_api.edits import Edit
+from tests.cluster_api.fields import cases
 from tests.cluster_api.outcomes import plan_for, render
-from tests.cluster_api.release import Release
+from tests.cluster_api.release import web
 from tests.labs.cluster_api.api import RefusedError
-from tests.support.engines import BASE, ROOT, one_group, run_nodemill, write_layers
+from tests.support.repository import effects, planned
 
 pytestmark = [pytest.mark.server, pytest.mark.xdist_group("cluster-api")]
 
@@ -18,64 +18,11 @@ AUTOSCALED = {"autoscale": True, "machineCountMin": 2, "machineCountMax": 4}
 UUID = "0f6c1d2e-3a4b-4c5d-8e9f-0a1b2c3d4e51"
 
 
-@pytest.fixture
-def release(lab, monkeypatch):
-    monkeypatch.setenv("KUBECONFIG", str(lab.kubeconfig))
-    release = Release(lab.new_namespace())
-    release.add_cluster("prod")
-    return release
-
-
-@pytest.fixture
-def arguments(release, tmp_path):
-    """Of Helm or nodemill, for these values."""
-    return lambda values: ["-n", release.namespace.name, *write_layers(tmp_path, [values])]
-
-
-@pytest.fixture
-def deploy(lab, release, arguments):
-    """With a tool. Gives the group's state."""
-
-    def deploy(tool, values):
-        if tool == "apply":
-            result = run_nodemill("apply", "prod", "--yes", *arguments(values))
-            assert result.status == 0, result.out + result.err
-        elif tool == "server-side":
-            release.deploy(render(values, release.namespace.name))
-        else:
-            lab.helm(tool, "upgrade", "--install", "prod", ROOT / "chart", *arguments(values))
-        return release.state()["prod-web"]
-
-    return deploy
-
-
-@pytest.fixture
-def live_plan(arguments):
-    def live_plan(values):
-        result = run_nodemill("plan", "prod", "--live", "--format", "json", *arguments(values))
-        (group,) = json.loads(result.out)["groups"]
-        return group
-
-    return live_plan
-
-
-def web(**keys):
-    return merged(BASE, one_group(**keys))
-
-
-def is_refused_by_the_plan(before, after):
-    try:
-        plan = plan_for(Edit("", before, after))
-    except nodemill.InputError:
-        return True
-    return bool(plan.errors) or any(group.action == "refused" for group in plan.groups)
-
-
 def test_a_paused_group_rolls_only_once_resumed(deploy):
     edit = Edit("", web(paused=True), web(paused=True, machineFlavor="large"))
-    (planned,) = plan_for(edit).groups
-    assert planned.action == "replace"
-    assert any("resumed" in note for note in planned.notes)
+    (group,) = plan_for(edit).groups
+    assert group.action == "replace"
+    assert any("resumed" in note for note in group.notes)
 
     running = deploy("server-side", web())
     assert deploy("server-side", edit.before) == running
@@ -94,7 +41,6 @@ def test_every_tool_leaves_scales_and_rolls_as_the_live_plan_says(deploy, live_p
         before = after
 
 
-@known_fault("the plan allows a new selector, which doubles the group at once")
 @pytest.mark.parametrize(
     ("before", "after"),
     [
@@ -102,25 +48,16 @@ def test_every_tool_leaves_scales_and_rolls_as_the_live_plan_says(deploy, live_p
         pytest.param(web(machineCount=3), {**web(machineCount=3), "projectPrefix": "example.org"}, id="projectPrefix"),
     ],
 )
-def test_the_plan_refuses_a_selector_that_abandons_the_machines(lab, before, after):
-    namespace = lab.new_namespace()
-    release = Release(namespace)
-    release.add_cluster("prod", creates_machines=True)
-
-    def wait_for_machines(count):
-        def staying():
-            return [live for live in namespace.all("Machine") if "deletionTimestamp" not in live["metadata"]]
-
-        namespace.wait_until(lambda: len(staying()) == count, f"there are {count} Machines")
-
-    release.deploy(render(before, namespace.name))
-    wait_for_machines(3)
-    release.deploy(render(after, namespace.name))
-    wait_for_machines(6)
-    expect(is_refused_by_the_plan(before, after), "it has no error")
+@pytest.mark.parametrize("machines", ["created"])
+def test_the_plan_refuses_a_selector_that_abandons_the_machines(release, deploy, before, after):
+    deploy("server-side", before)
+    release.wait_for_machines(3)
+    release.deploy(render(after, release.namespace.name))
+    release.wait_for_machines(6)
+    (error,) = plan_for(Edit("", before, after)).errors
+    assert "abandon" in error
 
 
-@known_fault("the plan says replace for an ID that is no UUID, but the template is refused")
 @pytest.mark.parametrize("key", ["machineImageId", "serverGroupId"])
 def test_the_plan_refuses_a_malformed_id(release, deploy, key):
     deploy("server-side", web(**{key: UUID}))
@@ -129,33 +66,73 @@ def test_the_plan_refuses_a_malformed_id(release, deploy, key):
     text = json.dumps(render(web(**{key: other}), release.namespace.name))
     with pytest.raises(RefusedError, match="uuid"):
         release.deploy(json.loads(text.replace(other, "abc")))
-    expect(is_refused_by_the_plan(web(**{key: UUID}), web(**{key: "abc"})), "it has no error")
+    (group,) = plan_for(Edit("", web(**{key: UUID}), web(**{key: "abc"}))).groups
+    assert group.effect == "refused"
 
 
-@pytest.mark.parametrize(
-    ("tool", "count"),
-    [
-        pytest.param("helm3", 10, marks=known_fault("the live plan keeps the count, but Helm cuts it to the maximum")),
-        pytest.param("helm4", 10, marks=known_fault("the live plan keeps the count, but Helm cuts it to the maximum")),
-        pytest.param("helm3", 0, marks=known_fault("the live plan keeps the count, but Helm raises it to the minimum")),
-        pytest.param("helm4", 0, marks=known_fault("the live plan keeps the count, but Helm raises it to the minimum")),
-        ("apply", 10),
-        ("apply", 0),
-    ],
-)
-def test_the_live_plan_has_the_size_of_a_group_that_becomes_autoscaled(deploy, live_plan, tool, count):
+@pytest.mark.parametrize("tool", ["apply", "helm3", "helm4"])
+@pytest.mark.parametrize(("count", "bounded"), [(10, 4), (0, 2)])
+def test_the_live_plan_has_the_size_of_a_group_that_becomes_autoscaled(deploy, live_plan, tool, count, bounded):
     before = deploy(tool, web(machineCount=count))
-    planned = live_plan(web(**AUTOSCALED))["machines"]
+    machines = live_plan(web(**AUTOSCALED))["machines"]
     after = deploy(tool, web(**AUTOSCALED))
-    assert before.machines == count
-    expect(after.machines == count + planned["create"] - planned["delete"], f"{planned}, but {after.machines} are left")
+    assert (before.machines, after.machines) == (count, bounded)
+    assert machines["create"] - machines["delete"] == bounded - count
 
 
-@known_fault("the plan does not say that a higher minimum adds no machine")
 def test_the_live_plan_notes_that_a_higher_minimum_adds_no_machine(deploy, live_plan):
     before = deploy("apply", web(**AUTOSCALED))
     higher = web(**{**AUTOSCALED, "machineCountMin": 3})
-    planned = live_plan(higher)
+    group = live_plan(higher)
     assert deploy("apply", higher) == before
-    assert (before.machines, planned["machines"]["create"]) == (2, 0)
-    expect(any("minimum" in note for note in planned["notes"]), "it has no note")
+    assert (before.machines, group["machines"]["create"]) == (2, 0)
+    assert any("--enforce-node-group-min-size" in note for note in group["notes"])
+
+
+@pytest.mark.parametrize(
+    "hold", [{"paused": True}, {"rolloutStrategy": {"type": "OnDelete"}}], ids=["paused", "OnDelete"]
+)
+@pytest.mark.parametrize(("flavor", "replaced"), [("small", 0), ("large", 3)])
+@pytest.mark.parametrize("machines", ["created"])  # OnDelete counts Machines
+def test_the_live_plan_counts_the_rollout_that_was_held_back(release, deploy, live_plan, hold, flavor, replaced):
+    (first,) = deploy("apply", web(machineCount=3)).machine_sets
+    release.wait_for_machines(3)
+    deploy("apply", web(machineCount=3, machineFlavor=flavor, **hold))
+    resumed = web(machineCount=3, machineFlavor=flavor)
+    assert live_plan(resumed)["machines"] == {"create": 0, "replace": replaced, "delete": 0}
+    assert bool(deploy("apply", resumed).machine_sets.keys() - {first}) == bool(replaced)
+
+
+@pytest.mark.parametrize("version", cases.VERSIONS)
+def test_the_manifests_of_another_tool_against_the_cluster(release, tmp_path, version):
+    """The server fills in defaults, and those are no change."""
+    plane = cases.edited(cases.control_plane(version), {"kubeadmConfigSpec.preKubeadmCommands": ["true"]})
+    workers = {**cases.deployment(version), "metadata": {"name": "web", "labels": {"app.kubernetes.io/instance": "a"}}}
+    others = {**workers, "metadata": {**workers["metadata"], "name": "db"}}
+    templates = [cases.machine_template(), cases.config_template()]
+    for manifest in (*templates, plane, workers, others):
+        release.namespace.apply(manifest)
+
+    def plan(*objects):
+        (tmp_path / "head.yaml").write_text(to_stream([*templates, *objects]))
+        return planned("--live", "--head", tmp_path / "head.yaml", "-n", release.namespace.name)
+
+    same = plan(plane, workers, others)
+    assert (len(same["groups"]), effects(same), same["objects"], same["warnings"]) == (3, {}, [], [])
+    for changes in ({"version": "v1.33.2"}, {"kubeadmConfigSpec.preKubeadmCommands": cases.ABSENT}):
+        changed = plan(cases.edited(plane, changes), workers, others)
+        assert (effects(changed), len(changed["groups"][0]["causes"])) == ({"pool": ("rollout", 3)}, 1)
+    assert plan(plane, workers)["totals"] == {"create": 0, "replace": 0, "delete": 3}
+
+
+def test_the_live_plan_of_manifests_counts_the_rollout_that_was_held_back(release, tmp_path):
+    running = cases.deployment(cases.NEW)
+    for manifest in (cases.machine_template(), cases.config_template(), running):
+        release.namespace.apply(manifest)
+    for version, expected in (("v1.33.1", ("inPlace", 0)), ("v1.33.2", ("rollout", 3))):
+        release.namespace.reconciled("MachineDeployment", "pool")
+        resumed = cases.edited(running, {"template.spec.version": version})
+        release.namespace.apply(cases.edited(resumed, {"paused": True}))
+        (tmp_path / "head.yaml").write_text(to_stream([cases.machine_template(), cases.config_template(), resumed]))
+        plan = planned("--live", "--head", tmp_path / "head.yaml", "-n", release.namespace.name)
+        assert effects(plan) == {"pool": expected}

@@ -30,7 +30,11 @@ def known_part(now, stored):
 
 
 def without_deliberate_changes(manifest):
-    """VNodes have a new default for maxUnhealthy, and the controller reads its Namespace and deletes join tokens."""
+    """Those that docs/compatibility.md lists."""
+    if manifest["kind"] == "MachineHealthCheck":
+        manifest["spec"]["selector"].pop("matchExpressions", None)
+    if manifest["kind"] == "MachineDeployment":
+        manifest["spec"]["template"]["metadata"]["labels"].pop("virt.dev/no-health-check", None)
     if manifest["kind"] == "VNodeGroup" and manifest["spec"].get("healthCheck", {}).get("maxUnhealthy") == "100%":
         del manifest["spec"]["healthCheck"]["maxUnhealthy"]
     if manifest["kind"] == "Role":
@@ -76,10 +80,28 @@ def test_the_chart_gives_the_stored_objects(record, helm):
 def test_an_edit_gives_the_same_names_and_the_same_plan(record, edit):
     outcome = outcome_of_edit(stored_sample(record, edit["sample"]), tuple(edit["path"]), edit["value"])
     assert outcome["names"] == edit["names"]
-    if edit["path"] == ["projectPrefix"]:  # a corrected result: the new selector abandons the machines
-        assert all("selector" in error for error in outcome["plan"]["errors"])
-        outcome["plan"]["errors"] = []
-    assert known_part(outcome["plan"], edit["plan"]) == edit["plan"]
+    now, stored = without_corrections(outcome["plan"], edit["plan"], edit["path"])
+    assert known_part(now, stored) == stored
+
+
+def without_corrections(now, stored, path):
+    """Both plans, without the results that were wrong then."""
+    if path == ["projectPrefix"]:  # the new selector abandons the machines
+        assert all("selector" in error for error in now["errors"])
+        return {**now, "errors": []}, stored
+    # A new group gets no machines while it is paused, and resuming one may start a rollout.
+    held = [
+        index
+        for index, group in enumerate(now["groups"])
+        if (path[-1] == "paused" and group["effect"] == "unknown")
+        or (group["action"] == "create" and not group["maxExisting"])
+    ]
+    if not held:
+        return now, stored
+    return (
+        {**plan, "totals": {}, "groups": [group for index, group in enumerate(plan["groups"]) if index not in held]}
+        for plan in (now, stored)
+    )
 
 
 @each_release
@@ -91,4 +113,5 @@ def test_machines_describe_themselves_the_same(record):
 @each_release
 def test_commands_statuses_and_the_python_api_keep_working(record):
     stored = json.loads((record / "interface.json").read_text())
+    stored["commands"]["init"]["argument 1"] |= {"takes": "?", "required": False}  # --existing needs none
     assert known_part(json.loads(json.dumps(interface())), stored) == stored

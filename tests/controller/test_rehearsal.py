@@ -40,6 +40,15 @@ def test_a_rollout_a_drain_and_a_removal(controlled):
     )
 
 
+@pytest.mark.parametrize(("slot", "reason"), [(0, "{} is missing"), (2, "it has 2 machines, and the values ask for 3")])
+def test_a_machine_that_was_deleted_by_hand_is_not_blamed_on_the_count(controlled, slot, reason):
+    controlled.write({"web": KWOK}, **DIRECT)
+    controlled.apply()
+    name = sorted(controlled.nodes())[slot]
+    controlled.kubectl("delete", "node", name)
+    assert f"adds 1 machine\n    because {reason.format(name)}" in controlled.run("plan", "--live").out
+
+
 def test_other_nodes_are_left_alone(controlled):
     controlled.write({"web": {**KWOK, "machineCount": 1}}, **DIRECT)
     name = controlled.run("status").out.splitlines()[1].split()[3]

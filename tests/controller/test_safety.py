@@ -78,7 +78,9 @@ def test_a_second_manager_is_refused_until_it_takes_over(controlled):
             node["metadata"]["annotations"]["virt.dev/manager"].split("/")[0] for node in controlled.nodes().values()
         }
 
-    controlled.apply()  # with no flag
+    for flags, replaced in (([], 0), (["--set", "nodeGroups.web.rebuild=again"], 3)):
+        assert controlled.plan(*flags)["totals"] == {"create": 0, "replace": replaced, "delete": 0}
+    assert "adopts the group, with 3 machines, and replaces none" in controlled.apply().out  # with no flag
     controlled.start_controller()
     controlled.wait_for("web")
     assert managers() == {"controller"}
@@ -117,3 +119,13 @@ def test_a_run_that_loses_its_lock_changes_nothing_more(controlled, monkeypatch)
     assert (result.status, "the lock on this release was lost" in result.err) == (3, True), result.err
     assert controlled.uids().items() <= old.items()
     assert len(controlled.uids()) >= 2
+
+
+def test_the_live_plan_counts_the_rollout_that_was_held_back(controlled):
+    controlled.run_groups({"web": KWOK})
+    for rebuild, replaced in (("", 0), ("1", 3)):
+        controlled.write({"web": {**KWOK, "rebuild": rebuild, "paused": True}})
+        controlled.apply("--force-conflicts")
+        (group,) = controlled.plan("--set", "nodeGroups.web.paused=false")["groups"]
+        assert group["machines"] == {"create": 0, "replace": replaced, "delete": 0}
+        assert {item["name"] for item in group["deletions"]} == (set(controlled.nodes()) if replaced else set())

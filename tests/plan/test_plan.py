@@ -318,7 +318,7 @@ def test_flux_config_maps_without_credentials(repository):
 def test_errors_name_the_ref(repository, nodemill):
     repository.commit({"values.yaml": VALUES + "typo: 1\n"})
     repository.write({"values.yaml": VALUES})
-    assert "error: main:values.yaml:12: typo: unknown key" in nodemill("plan", *PROD, "--base-ref", "main").err
+    assert "main:values.yaml:12: typo: unknown key" in nodemill("plan", *PROD, "--base-ref", "main").out
     assert "git knows no commit '--help'" in nodemill("plan", *PROD, "--base-ref=--help").err
     assert "typo.yaml: cannot read this file" in nodemill("plan", "prod", "-f", "typo.yaml", "--base-ref", "main").err
 

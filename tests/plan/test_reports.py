@@ -4,16 +4,35 @@ import os
 import pty
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
 
 from nodemill.objects.writer import to_stream, to_yaml
+from nodemill.plan.gates import with_gate
+from nodemill.reports.markdown import to_markdown
 from tests.support.engines import BASE, RENDERER, ROOT, one_group
+from tests.support.pools import control_plane, deployment, plan_of
 from tests.support.samples import EVERY_KEY
 
 PLAN = ["plan", "prod", "-f", "values.yaml", "--base-ref", "main"]
 MARKDOWN = MarkdownIt("commonmark").enable("table")
+OVERVIEW = """\
+### nodemill plan
+
+**5 of 5 node groups changed. Machines: 0 to create, 10 to replace, 10 to delete. It replaces machines in 2 control planes.**
+
+| Cluster | Control plane | Worker groups | Create | Replace | Delete | Extra at peak |
+|---|---|---|--:|--:|--:|--:|
+| `a` | **replaced** | 1 **replaced** | 0 | 5 | 0 | 2 |
+| `b` | **replaced** | 1 **replaced** | 0 | 5 | 0 | 2 |
+| `c` |  | 1 **scaled** | 0 | 0 | 10 | 0 |
+
+- `a-control-plane`, `b-control-plane` and 2 more: `version` changes from `1.33.1` to `1.33.2`
+- `c-web`: `replicas` changes from `20` to `10`
+
+"""
 
 
 def test_the_readme_shows_a_real_plan(repository, nodemill):
@@ -63,6 +82,36 @@ def test_markdown_fits_a_comment(repository, nodemill, shape):
     assert html.index("<table>") < html.index("prod/worst") < html.index("<details>")
     assert html.count("<details>") == html.count("</details>")
     assert ("more groups did not fit" in report) == (shape == "many groups")
+
+
+def test_the_overview_has_each_cause_once_and_control_planes_first():
+    def fleet(version, workers):
+        return [
+            *(
+                item
+                for name in ("a", "b")
+                for item in (control_plane(name, version=version), deployment(name, version))
+            ),
+            deployment("c", replicas=workers),
+        ]
+
+    report = to_markdown(plan_of(fleet("v1.33.1", 20), fleet("v1.33.2", 10)))
+    assert report.partition("<details>")[0] == OVERVIEW
+
+
+def test_the_overview_of_any_fleet_has_at_most_40_lines():
+    def fleet(step):
+        for number in range(300):
+            yield control_plane(f"c{number}", version=f"v1.{30 + 2 * step}.{number}")
+            yield deployment(f"c{number}", f"v1.{30 + 3 * step}.{number}")
+
+    plan = with_gate(plan_of(list(fleet(0)), list(fleet(1))), 0)
+    plan = replace(plan, groups=tuple(replace(group, destroyed_disks=("data",)) for group in plan.groups))
+    report = to_markdown(plan)
+    overview = report.partition("<details>")[0]
+    assert all(f"more {noun}" in overview for noun in ("clusters", "causes", "errors", "warnings"))
+    assert overview.count("\n") < 40  # the Action adds one
+    assert len(report.encode()) < 65_000
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,10 @@ from unittest.mock import Mock
 import pytest
 
 from nodemill.applying.machines.forecast import forecast
+from nodemill.applying.machines.outcome import result_of
 from nodemill.common.errors import BackendError, TransientError
 from nodemill.rollout.backends import MAX_ATTEMPTS, Backends
-from nodemill.rollout.executor import done, roll_out
+from nodemill.rollout.executor import Outcome, done, roll_out
 from nodemill.rollout.model import Owner, State, Target
 from tests.support.engines import ROOT
 from tools.bench.simulation import MemoryDriver, SimulatedTime, generation
@@ -168,6 +169,14 @@ def test_only_transient_errors_are_retried_and_each_time_later(driver, error, at
     assert "failed while creating: no" in driver.roll_out(Target("web", generation("web", "old", 7))).halted["web"]
     assert len(tried_at) == attempts
     assert all(later - earlier >= 2**index for index, (earlier, later) in enumerate(itertools.pairwise(tried_at)))
+
+
+def test_a_halt_gives_its_own_groups_counts_and_names_those_that_went_on():
+    targets = [Target(name, generation(name, "new", 2)) for name in ("web", "db")]
+    (web, _), db = ([desired.key for desired in target.desired] for target in targets)
+    result = result_of(Outcome(created=[web, *db], halted={"web": "no"}), targets)
+    assert "stopped with 1 created, 0 replaced, 0 deleted" in result.halted["web"]
+    assert ("The rollout of db went on" in result.halted["web"], result.summary.startswith("3 created")) == (True, True)
 
 
 @pytest.mark.parametrize(

@@ -45,3 +45,14 @@ def planned(*arguments):
 
 def actions(plan):
     return {f"{group['release']}/{group['name']}": group["action"] for group in plan["groups"]}
+
+
+def effects(plan):
+    """Of each changed group, by name: its effect, and how many machines it replaces."""
+    changed = (group for group in plan["groups"] if group["action"] != "none")
+    return {group["name"]: (group["effect"], group["machines"]["replace"]) for group in changed}
+
+
+def origins(plan, name):
+    (group,) = (group for group in plan["groups"] if group["name"] == name)
+    return [(cause["key"] or cause["chart"], cause["source"]) for cause in group["causes"]]

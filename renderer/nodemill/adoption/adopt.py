@@ -7,17 +7,19 @@ from dataclasses import dataclass
 
 from nodemill.adoption.factoring import factored
 from nodemill.adoption.groups import group_name, group_values, why_not
+from nodemill.adoption.leaks import leaked_metadata
 from nodemill.adoption.next_replacement import next_replacement, unmanaged_fields
 from nodemill.adoption.node_setup import lift_node_setup
+from nodemill.builders.clusterapi.health_check import UNLESS_SWITCHED_OFF
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.merging import compact, merge
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.model import Fleet
 from nodemill.objects import kinds
-from nodemill.objects.clusterapi import selects
+from nodemill.objects.clusterapi import machine_labels, selects
 from nodemill.objects.kinds import kind_of
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.metadata import api_version_of, prefix_of, release_of
+from nodemill.objects.metadata import NO_HEALTH_CHECK, api_version_of, prefix_of, release_of
 from nodemill.objects.redaction import redact
 from nodemill.objects.reference import Reference
 from nodemill.objects.writer import to_yaml
@@ -53,7 +55,8 @@ def adopt(
 ) -> Adoption:
     """`manifests` are as authored, and each has its namespace. `only` names groups or MachineDeployments."""
     within = [item for item in manifests if Reference.of(item).namespace == namespace]
-    groups = [group for group in take_inventory(within).pools.values() if group.kind == kinds.MACHINE_DEPLOYMENT]
+    pools = take_inventory(within).pools.values()
+    groups = [group for group in pools if group.kind == kinds.MACHINE_DEPLOYMENT]
     cluster = _the_cluster(groups, cluster, namespace)
     groups = [group for group in groups if group.cluster == cluster]
     notes = [
@@ -77,7 +80,9 @@ def adopt(
     if not chosen:
         raise InputError(map(Problem, [*notes, f"the cluster {cluster} has no group that can be adopted"]))
     fleet = _pinned_fleet(chosen, identity, release, namespace)
-    return Adoption(fleet, (*notes, *_checked(fleet, chosen)))
+    leaving = {group.reference for group in chosen.values()}
+    staying = [pool for pool in pools if pool.reference not in leaving and pool.cluster == cluster]
+    return Adoption(fleet, (*notes, *_checked(fleet, chosen), *leaked_metadata(list(chosen.values()), staying)))
 
 
 def _the_cluster(groups: list[Pool], wanted: str | None, namespace: str) -> str:
@@ -100,7 +105,9 @@ def _without_shared_check(group: Pool, groups: list[Pool], notes: list[str]) -> 
     if (check := group.part(kinds.MACHINE_HEALTH_CHECK)) is None:
         return group
     selector = lookup(check, ("spec", "selector")) or {}
-    covers_more = selector.get("matchExpressions") or (
+    if NO_HEALTH_CHECK in machine_labels(group.root):
+        return group.without([Reference.of(check)])  # it is switched off, and was not pruned
+    covers_more = selector.get("matchExpressions") not in (None, [], [UNLESS_SWITCHED_OFF]) or (
         len(selector.get("matchLabels") or ()) == 1
         and any(label.endswith(("/cluster-name", "/cluster")) for label in selector["matchLabels"])
     )

@@ -11,6 +11,7 @@ from nodemill.applying.model import Applier, Intent, MachineStatus
 from nodemill.builders.controller import controller_settings
 from nodemill.common.errors import BackendError, InputError, Problem
 from nodemill.common.trees import Map
+from nodemill.common.wording import some
 from nodemill.drivers import backends_for
 from nodemill.groups.layering import mentioned
 from nodemill.groups.model import Fleet
@@ -48,13 +49,16 @@ class LiveReleases:
 
     def carry_out(self, report: Report) -> Iterator[str]:
         """Gives a summary of each applier's work as it is done, and stops at the first that halts."""
-        for applier in (applier for applier in self.appliers if applier.has_work):
+        waiting = [applier for applier in self.appliers if applier.has_work]
+        while waiting:
+            applier = waiting.pop(0)
             result = applier.carry_out(report)
             yield f"{applier.fleet.release.name}: {result.summary}."
             if result.halted:
-                raise BackendError(
-                    "\n".join(f"the rollout of {group} has halted: {why}" for group, why in result.halted.items())
-                )
+                lines = [f"the rollout of {group} has halted: {why}" for group, why in result.halted.items()]
+                if names := list(dict.fromkeys(other.fleet.release.name for other in waiting)):
+                    lines.append(f"the rest of the plan was not begun, in {some(names)}")
+                raise BackendError("\n".join(lines))
 
     def _refuse_unknown_groups(self) -> None:
         known = {

@@ -9,6 +9,7 @@ from typing import TypeAlias
 from nodemill.cli.console import Status, report
 from nodemill.common.durations import seconds
 from nodemill.common.errors import InputError, Problem
+from nodemill.gitops.pinned import fetch_pinned_values
 from nodemill.groups.model import Fleet
 from nodemill.rendering.releases import located, resolve_all
 from nodemill.values.files import ValuesFile
@@ -93,7 +94,7 @@ def _use_of(flag: str) -> Callable[[str], tuple[str, str]]:
 
 def add_gate_argument(parser: argparse.ArgumentParser) -> None:
     summary = "exit with 1 if more machines than this are replaced or deleted"
-    parser.add_argument("--max-disrupted", type=_whole_number, metavar="N", help=summary)
+    parser.add_argument("--max-disrupted", type=whole_number, metavar="N", help=summary)
 
 
 def add_group_argument(parser: argparse.ArgumentParser) -> None:
@@ -117,7 +118,7 @@ def duration(text: str) -> int:
     return seconds(text)
 
 
-def _whole_number(text: str) -> int:
+def whole_number(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"expected a whole number, not {text!r}")
     return int(text)
@@ -133,6 +134,7 @@ def selection(options: argparse.Namespace) -> Selection:
 
 
 def resolve_and_warn(releases: list[Release]) -> list[Fleet]:
+    fetch_pinned_values(releases)
     fleets = resolve_all(releases)
     report("warning", (located(warning, fleet.release.name) for fleet in fleets for warning in fleet.warnings))
     return fleets

@@ -12,7 +12,7 @@ from nodemill.cli.console import Status, wants_colour
 from nodemill.cli.progress import progress
 from nodemill.common.errors import InputError, Problem
 from nodemill.kube.kubeconfig import Access
-from nodemill.plan.compare import with_gate
+from nodemill.plan.gates import with_gate
 from nodemill.reports.text import to_text
 
 

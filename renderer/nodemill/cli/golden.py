@@ -22,8 +22,14 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> Status:
-    fleets = resolve_and_warn(load_project(options.config))
-    folders = list(golden_folders(Path(options.config).parent / "golden", fleets))
+    listed = load_project(options.config)
+    fleets = resolve_and_warn([release for release in listed if not release.source])
+    others = {}
+    if external := [release for release in listed if release.source]:
+        from nodemill.gitops.external.plans import render_all
+
+        others = dict(zip(external, render_all(external, options.config), strict=True))
+    folders = list(golden_folders(Path(options.config).parent / "golden", fleets, others))
     return _check(folders) if options.action == "check" else _update(folders)
 
 

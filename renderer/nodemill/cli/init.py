@@ -3,7 +3,7 @@ from pathlib import Path
 
 from nodemill.cli.arguments import Commands, add_command, not_empty
 from nodemill.cli.console import Status, report
-from nodemill.common.errors import Problem
+from nodemill.common.errors import InputError, Problem
 from nodemill.starter import WORKFLOW, write_starter
 from nodemill.values.releases import DEFAULT_NAMESPACE
 
@@ -12,9 +12,16 @@ _ANY_ACTION = "OWNER/nodemill@main"
 
 
 def register(commands: Commands) -> None:
-    examples = ["nodemill init prod -n clusters", "nodemill init lab --driver libvirt -o fleet/"]
+    examples = [
+        "nodemill init prod -n clusters",
+        "nodemill init lab --driver libvirt -o fleet/",
+        "nodemill init --existing",
+    ]
     parser = add_command(commands, "init", run, "write a starter repository", examples)
-    parser.add_argument("release", metavar="RELEASE", help="the first release's name")
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("release", nargs="?", metavar="RELEASE", help="the first release's name")
+    summary = "list the HelmReleases, Applications, charts and manifests that this repository has, to plan them"
+    what.add_argument("--existing", action="store_true", help=summary)
     parser.add_argument("-n", "--namespace", default=DEFAULT_NAMESPACE, help="its namespace (%(default)s)")
     parser.add_argument("--driver", choices=_DRIVERS, default=_DRIVERS[0], help="what runs its machines (%(default)s)")
     parser.add_argument(
@@ -25,9 +32,18 @@ def register(commands: Commands) -> None:
 
 def run(options: argparse.Namespace) -> Status:
     root = Path(options.output_dir)
-    for path in write_starter(root, options.release, options.namespace, options.driver, options.action):
+    if options.existing:
+        from nodemill.starter.existing import write_for_existing
+
+        if (options.namespace, options.driver) != (DEFAULT_NAMESPACE, _DRIVERS[0]):
+            raise InputError(Problem("this takes neither -n nor --driver", "--existing"))
+        paths, gaps = write_for_existing(root, options.action)
+        report("warning", gaps)
+    else:
+        paths = write_starter(root, options.release, options.namespace, options.driver, options.action)
+    for path in paths:
         print(f"wrote {path}")
     if options.action == _ANY_ACTION:
         message = "replace OWNER with the account that has your copy of nodemill"
-        report("warning", [Problem(message, str(root / WORKFLOW))])
+        report("warning", [Problem(message, str(next(path for path in paths if path.match(WORKFLOW))))])
     return Status.OK

@@ -15,5 +15,5 @@ def minors_between(old: str | None, new: str | None) -> int:
 
 
 def skew(group: str, version: str, control_plane: str) -> Iterator[str]:
-    if version_numbers(version) > version_numbers(control_plane):
+    if minors_between(control_plane, version) > 0:
         yield f"{group} would run {version}, newer than the control plane's {control_plane}; upgrade that first."

@@ -1,129 +1,143 @@
-"""Files as they were at a git ref. Neither the work tree nor the index is touched."""
+"""Files as they were at a git ref. What git could never have had is read from the disk, and listed."""
 
+import contextlib
 import os
-import subprocess
-from functools import cache, cached_property, partial
-from pathlib import Path
-from types import TracebackType
+from collections import defaultdict
+from functools import cache
+from pathlib import Path, PurePosixPath
 from typing import Self
 
 from nodemill.common.errors import InputError, Problem
+from nodemill.gitops.commit import LINK, SUBMODULE, Commit, git
+from nodemill.gitops.files import WorkTree
+from nodemill.values.files import read_file
 
 _RENAME_SIMILARITY = 0.5  # git's own threshold
+_MOST_LINKS = 40  # as Linux allows
 
 
-class Revision:
+class Revision(contextlib.ExitStack):
     def __init__(self, ref: str, folder: str) -> None:
-        self.ref = ref
+        super().__init__()
         if not Path(folder).is_dir():
             raise InputError(Problem("there is no such folder", folder))
-        found = _git(folder, "rev-parse", "--show-toplevel")
-        if found is None:
-            raise InputError(Problem("this is not inside a git repository; use --base with rendered manifests", folder))
-        self._root = Path(found.removesuffix("\n")).resolve()
-        commit = _git(self._root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-        if commit is None:
-            raise InputError(Problem(f"git knows no commit {ref!r}; in a shallow clone, fetch it first", "--base-ref"))
-        self._commit = commit.strip()
-        command = ["git", "-C", str(self._root), "cat-file", "--batch", "--follow-symlinks"]
-        self._reader = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self._folder_inside = cache(partial(_folder_inside, self._root))
-        self._contents: dict[str, bytes | None] = {}
+        self.ref = ref
+        self.unversioned: dict[str, None] = {}  # the files that were read from the disk
+        self._root = os.path.realpath(git(folder, "rev-parse", "--show-toplevel"))
+        self._commit_name = _commit_name(self._root, ref)
+        self._commit = Commit(self._root, self._commit_name, self)
+        self._submodules: dict[str, Commit] = {}
+        self._listings = cache(_listings)
+        self._located = cache(self._locate)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        self._reader.communicate()
-
     def read(self, path: str) -> bytes | None:
         """The file's content at the ref; None if it was not there."""
-        if path not in self._contents:
-            self._contents[path] = self._read(path)
-        return self._contents[path]
+        if path == "-":
+            self.unversioned["standard input"] = None
+            return read_file(path)
+        located = self._located(os.path.abspath(path))
+        commit, name = self._owner(located)
+        if commit and name in commit.entries:
+            return commit.read(name)
+        if (commit and not commit.ignores(name)) or os.path.isdir(located):
+            return None
+        source = path if os.path.realpath(path) == located else located  # a pipe has no other name
+        if not os.path.exists(source):
+            return None
+        self.unversioned[os.path.normpath(path)] = None
+        return read_file(source)
 
-    def is_versioned(self, path: str) -> bool:
-        """False for what git could never have: standard input, and files that are ignored or outside."""
-        inside = self._inside(path)
-        return inside is not None and _git(self._root, "check-ignore", "--quiet", "--", inside) is None
+    def names(self, folder: str) -> list[str]:
+        located = self._located(os.path.abspath(folder))
+        commit, name = self._owner(located)
+        on_disk = WorkTree().names(located)
+        if commit is None:
+            return on_disk
+        ignored = (item for item in on_disk if commit.ignores(os.path.normpath(os.path.join(name, item))))
+        return sorted({*self._listings(commit).get(name, ()), *ignored})
+
+    def commits_ahead(self) -> int:
+        """How many commits the ref has gained since this branch left it. It is 0 if a shallow clone cannot tell."""
+        try:
+            fork = git(self._root, "merge-base", "HEAD", self._commit_name)
+        except InputError:
+            return 0
+        return int(git(self._root, "rev-list", "--count", f"{fork}..{self._commit_name}"))
 
     def former_path(self, path: str, content: bytes) -> str | None:
         """The file that `path` was renamed from: the one most like it, among those that are gone."""
         from difflib import SequenceMatcher
 
-        def likeness(gone: str) -> float:
-            return SequenceMatcher(None, (self._blob(gone) or b"").splitlines(), content.splitlines()).ratio()
-
         scores = {
-            gone: likeness(gone) for gone in self._gone if Path(gone).suffix in (Path(path).suffix, ".yaml", ".yml")
+            name: SequenceMatcher(None, self._commit.read(name).splitlines(), content.splitlines()).ratio()
+            for name in self._commit.entries
+            if name.endswith((Path(path).suffix or ".yaml", ".yaml", ".yml"))
+            and not os.path.lexists(os.path.join(self._root, name))
         }
         best = max(scores, key=scores.__getitem__, default=None)
-        return os.path.relpath(self._root / best) if best and scores[best] >= _RENAME_SIMILARITY else None
+        return os.path.relpath(os.path.join(self._root, best)) if best and scores[best] >= _RENAME_SIMILARITY else None
 
-    @cached_property
-    def _entries(self) -> dict[str, list[str]]:
-        """Each path at the ref, with its mode, its type and its object's name."""
-        listing = _git(self._root, "ls-tree", "-r", "-z", self._commit) or ""
-        return {
-            name: about.split() for about, _, name in (line.partition("\t") for line in listing.split("\0")) if name
-        }
+    def _locate(self, path: str, links: int = 0) -> str:
+        """Where an absolute path led at the ref, with no link left in it."""
+        folder, name = os.path.split(path)
+        if folder == path:
+            return path
+        if links > _MOST_LINKS:
+            raise InputError(Problem(f"at {self.ref} this link leads in a circle", os.path.relpath(path)))
+        here = os.path.normpath(os.path.join(self._located(folder, links), name))
+        target = self._link_target(here)
+        return here if target is None else self._located(os.path.join(os.path.dirname(here), target), links + 1)
 
-    @cached_property
-    def _gone(self) -> list[str]:
-        return [name for name in self._entries if "\n" not in name and not (self._root / name).exists()]
+    def _link_target(self, path: str) -> str | None:
+        commit, name = self._owner(path)
+        if commit and name in commit.entries:
+            return os.fsdecode(commit.read(name)) if commit.entries[name].mode == LINK else None
+        return os.readlink(path) if os.path.islink(path) and (not commit or commit.ignores(name)) else None
 
-    def _read(self, path: str) -> bytes | None:
-        inside = self._inside(path)
-        if inside is None or "\n" in inside:
-            return None
-        content = self._blob(inside)
-        return self._in_submodule(inside) if content is None else content
+    def _owner(self, path: str) -> tuple[Commit | None, str]:
+        """The commit of the repository or submodule that a located path is in, and its name there."""
+        if not f"{path}/".startswith(os.path.join(self._root, "")):
+            return None, path
+        commit, name = self._commit, ""
+        for step in PurePosixPath(path[len(self._root) :].lstrip("/")).parts:
+            name = os.path.join(name, step)
+            if (entry := commit.entries.get(name)) and entry.mode == SUBMODULE:
+                commit, name = self._submodule(os.path.join(commit.root, name), entry.object_name), ""
+        return commit, name
 
-    def _inside(self, path: str) -> str | None:
-        folder, name = os.path.split(os.path.abspath(path))
-        inside = None if path == "-" else self._folder_inside(folder)
-        return None if inside is None else (inside / name).as_posix()
-
-    def _in_submodule(self, name: str) -> bytes | None:
-        for folder in Path(name).parents:
-            match self._entries.get(folder.as_posix()):
-                case [_, "commit", commit]:
-                    if _git(self._root / folder, "cat-file", "-e", f"{commit}^{{commit}}") is None:
-                        raise InputError(
-                            Problem(f"this submodule lacks its commit at {self.ref}; fetch it", str(folder))
-                        )
-                    text = _git(self._root / folder, "cat-file", "blob", f"{commit}:{Path(name).relative_to(folder)}")
-                    return None if text is None else os.fsencode(text)
-        return None
-
-    def _blob(self, name: str) -> bytes | None:
-        requests, answers = self._reader.stdin, self._reader.stdout
-        assert requests is not None
-        assert answers is not None
-        requests.write(os.fsencode(f"{self._commit}:{name}\n"))
-        requests.flush()
-        header = answers.readline().split()
-        if not header[-1].isdigit():
-            return None
-        content = answers.read(int(header[-1]) + 1)[:-1]
-        return content if header[1] == b"blob" else None
+    def _submodule(self, root: str, commit_name: str) -> Commit:
+        if root not in self._submodules:
+            try:
+                self._submodules[root] = Commit(root, commit_name, self)
+            except InputError:
+                message = f"this submodule lacks its commit at {self.ref}; fetch it"
+                raise InputError(Problem(message, os.path.relpath(root))) from None
+        return self._submodules[root]
 
 
-def _folder_inside(root: Path, folder: str) -> Path | None:
-    """The folder's path in the repository. Links inside it are not resolved: they may differ at the ref."""
-    located = Path(folder)
-    for start in reversed([located, *located.parents]):
-        if start.resolve().is_relative_to(root):
-            return (start.resolve() / located.relative_to(start)).relative_to(root)
-    return None
-
-
-def _git(folder: str | Path, *arguments: str) -> str | None:
-    """What git printed; None if it failed."""
+def _commit_name(root: str, ref: str) -> str:
+    """`main...HEAD` means the commit at which this branch left main, as it does for git diff."""
     try:
-        done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, check=False)
-    except FileNotFoundError:
-        raise InputError(Problem("this needs git, which is not installed", "--base-ref")) from None
-    return None if done.returncode else os.fsdecode(done.stdout)
+        sides = [
+            git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{side or 'HEAD'}^{{commit}}")
+            for side in ref.split("...", 1)
+        ]
+        return git(root, "merge-base", *sides) if sides[1:] else sides[0]
+    except InputError:
+        hint = (
+            "write three dots for the merge base" if ".." in ref.replace("...", "") else "in a shallow clone, fetch it"
+        )
+        raise InputError(Problem(f"git knows no commit {ref!r}; {hint}", "--base-ref")) from None
+
+
+def _listings(commit: Commit) -> dict[str, set[str]]:
+    """The names in each folder."""
+    listings: dict[str, set[str]] = defaultdict(set)
+    for path in commit.entries:
+        while path:
+            path, name = os.path.split(path)
+            listings[path].add(name)
+    return listings

@@ -1,7 +1,9 @@
 """Golden files: each release's objects, a file each, so that a pull request shows a change as a small diff."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,11 +14,15 @@ from nodemill.groups.model import Fleet
 from nodemill.objects.file_names import file_name
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.redaction import redact
+from nodemill.objects.reference import Reference
 from nodemill.objects.writer import to_yaml
-from nodemill.plan.compare import Base
-from nodemill.plan.model import Plan
+from nodemill.plan.compare import Base, Head
+from nodemill.plan.model import Plan, combined
 from nodemill.rendering.objects import objects
-from nodemill.trace.plans import traced_plan
+from nodemill.trace.plans import manifests_plan, traced_plan
+from nodemill.values.releases import Release
+
+_LABEL = "the golden files"
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,7 @@ class GoldenFolder:
     path: Path
     files: dict[str, bytes]  # what it should hold; empty for a release that is gone
     fleet: Fleet | None = None
+    release: str | None = None  # its name, if another tool renders it
 
     def differences(self) -> list[Difference]:
         names = self.files.keys() | {path.name for path in self.path.glob("*.yaml")}
@@ -61,10 +68,14 @@ class GoldenFolder:
         return differences
 
 
-def golden_folders(root: Path, fleets: Sequence[Fleet]) -> Iterator[GoldenFolder]:
-    """A folder for each release, then those that we wrote for releases that are gone."""
-    names = folder_names(fleets)
-    for fleet, name in zip(fleets, names, strict=True):
+def golden_folders(
+    root: Path, fleets: Sequence[Fleet], others: Mapping[Release, list[Manifest]] = {}
+) -> Iterator[GoldenFolder]:
+    """A folder for each release, ours and other tools', then those that we wrote for releases that are gone."""
+    names = folder_names([*(fleet.release for fleet in fleets), *others])
+    for release, name in zip(others, names[len(fleets) :], strict=True):
+        yield GoldenFolder(root / name, _files_of(others[release]), release=release.name)
+    for fleet, name in zip(fleets, names, strict=False):
         yield GoldenFolder(
             root / name, {file_name(item): to_yaml(redact(item)).encode() for item in objects(fleet)}, fleet
         )
@@ -72,14 +83,38 @@ def golden_folders(root: Path, fleets: Sequence[Fleet]) -> Iterator[GoldenFolder
         yield GoldenFolder(root / name, {})
 
 
+def _files_of(manifests: Sequence[Manifest]) -> dict[str, bytes]:
+    """Another tool's objects may have any name, and share it across namespaces and API groups."""
+    objects = {Reference.of(item): item for item in manifests}
+    uses = Counter(file_name(item).lower() for item in objects.values())
+    files = {}
+    for (kind, namespace, name), item in objects.items():
+        is_clear = uses[file_name(item).lower()] == 1
+        text = file_name(item) if is_clear else f"{name}@{namespace}.{kind.name.lower()}.{kind.group or 'core'}.yaml"
+        files[re.sub(r"^\.|[^\w.@-]", lambda found: f"%{ord(found[0]):02x}", text)] = to_yaml(redact(item)).encode()
+    return files
+
+
 def plan_against(outdated: dict[Path, list[Difference]], folders: Sequence[GoldenFolder]) -> Plan:
     """The plan from the golden files to the values. Only files that differ are parsed."""
     stored: list[Manifest] = []
-    for folder in folders:
+    others = [
+        _plan_files(folder, outdated[folder.path]) for folder in folders if folder.release and outdated[folder.path]
+    ]
+    for folder in (folder for folder in folders if not folder.release):
         differing = {difference.path.name: difference for difference in outdated.get(folder.path, ())}
         stored += [item for item in (objects(folder.fleet) if folder.fleet else ()) if file_name(item) not in differing]
         for difference in differing.values():
             stored += read_objects(difference.stored or b"", str(difference.path), strictly=False)
-    return traced_plan(
-        Base(stored, "the golden files", is_complete=True), [folder.fleet for folder in folders if folder.fleet]
+    fleets = [folder.fleet for folder in folders if folder.fleet]
+    return combined([traced_plan(Base(stored, _LABEL, is_complete=True), fleets), *others])
+
+
+def _plan_files(folder: GoldenFolder, differences: list[Difference]) -> Plan:
+    """Between the files as they are and as they should be, which are redacted alike."""
+    stored = folder.files | {difference.path.name: difference.stored or b"" for difference in differences}
+    before, after = (
+        [item for name, text in files.items() for item in read_objects(text, str(folder.path / name), strictly=False)]
+        for files in (stored, folder.files)
     )
+    return manifests_plan(Base(before, _LABEL), Head(after, [], owner=folder.release))

@@ -28,7 +28,7 @@ def write_tree(
     """Returns warnings: which Secrets to provide, and which edited files were left."""
     warnings: list[Problem] = []
     folders: dict[str, list[Manifest]] = {_CRDS: []}
-    for fleet, name in zip(fleets, folder_names(fleets), strict=True):
+    for fleet, name in zip(fleets, folder_names([fleet.release for fleet in fleets]), strict=True):
         manifests = list(objects(fleet))
         folders[name if folder_per_release else ""] = manifests if include_secrets else _public(manifests, warnings)
     folders[_CRDS] = crds() if include_crds else needed_crds(item for items in folders.values() for item in items)

@@ -45,6 +45,10 @@ def size(draft: Draft) -> Size:
         count = settings.get("machineCount", 0)
         return Size(count, count, autoscaled=False)
 
+    if settings.get("machineCount") == 0 and draft.sets("machineCount"):
+        draft.warn(
+            ("machineCount",), "this is not used while the group is autoscaled; to empty it, set autoscale: false"
+        )
     for bound in bounds:
         if bound not in settings:
             draft.refuse_missing("noBound", (bound,), bound)

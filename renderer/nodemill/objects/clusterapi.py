@@ -1,5 +1,7 @@
 """Reading Cluster API's objects, in any of their versions."""
 
+from typing import NamedTuple
+
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.objects.manifest import Manifest
@@ -9,6 +11,7 @@ CLUSTER_LABEL = "cluster.x-k8s.io/cluster-name"
 DEPLOYMENT_LABEL = "cluster.x-k8s.io/deployment-name"
 MIN_SIZE = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size"
 MAX_SIZE = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size"
+PAUSED = "cluster.x-k8s.io/paused"
 
 MACHINE_LABELS = ("spec", "template", "metadata", "labels")
 SELECTOR = ("spec", "selector", "matchLabels")
@@ -16,6 +19,21 @@ SELECTOR = ("spec", "selector", "matchLabels")
 
 def is_autoscaled(pool: Manifest) -> bool:
     return MAX_SIZE in annotations_of(pool)
+
+
+class Bounds(NamedTuple):
+    least: int
+    most: int
+
+    def nearest(self, count: int) -> int:
+        """The count that Cluster API gives a pool when it is handed over to the autoscaler."""
+        return max(self.least, min(count, self.most))
+
+
+def size_bounds(pool: Manifest) -> Bounds | None:
+    """The autoscaler's, if it has the pool."""
+    annotations = annotations_of(pool)
+    return Bounds(int(annotations.get(MIN_SIZE, 0)), int(annotations[MAX_SIZE])) if is_autoscaled(pool) else None
 
 
 def most_replicas(pool: Manifest) -> int:

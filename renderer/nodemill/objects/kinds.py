@@ -65,6 +65,7 @@ class Kind(NamedTuple):
     secrets: tuple[KeyPath, ...] = ()  # * stands for every key or index
     immutable: tuple[KeyPath, ...] = ()  # the server refuses any change to these
     write_once: tuple[KeyPath, ...] = ()  # and to these, once they are set
+    implied: tuple[tuple[KeyPath, object], ...] = ()  # values that the server takes for the same as none
 
     def __str__(self) -> str:
         return self.name
@@ -102,6 +103,16 @@ OPENSTACK_MACHINE_TEMPLATE = Kind(
     Purpose.CLUSTER_API,
     is_template=True,
     immutable=(TEMPLATE_SPEC,),
+    implied=tuple(
+        ((*TEMPLATE_SPEC, *path.split(".")), value)
+        for path, value in (
+            ("trunk", False),
+            ("sshKeyName", ""),
+            ("identityRef.type", "Secret"),
+            ("rootVolume.availabilityZone.from", "Name"),
+            ("additionalBlockDevices.*.storage.volume.availabilityZone.from", "Name"),
+        )
+    ),
 )
 KUBEADM_CONFIG_TEMPLATE = Kind(
     BOOTSTRAP_API,

@@ -15,11 +15,18 @@ from nodemill.objects.metadata import release_of
 
 REDACTED = "<redacted>"
 
-_SECRET = r"token|passw(?:or)?d|passphrase|secret|credential|authorization|(?:private|api|access|encryption)[-_]?key"
+_SECRET = (
+    r"token|passw(?:or)?d|passphrase|(?<![a-z])pass|secret|credential|authorization"
+    r"|(?:private|api|access|encryption|secret|auth|license)[-_]?key"
+)
 _SECRET_NAME = re.compile(rf"(?:{_SECRET}|\bauth|key-?data)s?$", re.IGNORECASE)
 _TEXT_NAME = re.compile(r"^(?:content|data)$|(?:commands?|commandOverride|patches|userData|configJson)$", re.IGNORECASE)
 # Several lines, a login in a URL, or an assignment such as --token=abc.
 _SECRET_TEXT = re.compile(rf"\n|://[^/\s]*@|(?:{_SECRET})s?[\"']?\s*[=:]", re.IGNORECASE)
+_SECRET_QUOTE = re.compile(
+    rf"(?s)((?:{_SECRET})s?[\"']?\s*=|\b(?:string)?data[\"']?:|literal sources).*", re.IGNORECASE
+)
+_REFERENCE_KEYS = ("name", "namespace", "key", "kind")  # as in `secret: {name: a, key: b}`
 _HIDDEN = re.compile(r"<redacted(?: [0-9a-f]{8})?>")
 
 
@@ -55,13 +62,28 @@ def scrubbed(text: str, manifest: Manifest) -> str:
     return text
 
 
+def without_quoted_secrets(message: str) -> str:
+    """Another program's message, up to where it starts to quote what may be secret."""
+    return _SECRET_QUOTE.sub(rf"\1 {REDACTED}", re.sub(r"(?<=://)[^/\s]*(?=@)", REDACTED, message))
+
+
 def _hide_inside(value: Any, name: str) -> Any:
     if isinstance(value, list):
-        return [hide(item, name) for item in value]
+        flags = (
+            item if isinstance(item, str) and item.startswith("-") and "=" not in item else "" for item in ("", *value)
+        )
+        return [
+            hide(item, flag if _SECRET_NAME.search(flag) else name) for flag, item in zip(flags, value, strict=False)
+        ]
     if not isinstance(value, dict):
         return value
-    # Flags and variables are lists of names and values.
-    return {key: hide(item, str(value.get("name", key)) if key == "value" else key) for key, item in value.items()}
+
+    def name_of(key: str) -> str:
+        if key == "value":  # flags and variables are lists of names and values
+            return str(value.get("name", name))
+        return name if _SECRET_NAME.search(name) and key not in _REFERENCE_KEYS else key
+
+    return {key: hide(item, name_of(key)) for key, item in value.items()}
 
 
 def _secret_paths(manifest: Manifest) -> list[KeyPath]:

@@ -1,7 +1,7 @@
 """Two sets of objects to a Plan."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from nodemill.objects import kinds
@@ -12,9 +12,11 @@ from nodemill.objects.normalize import are_same
 from nodemill.objects.reference import Reference, references_in
 from nodemill.plan.addresses import moved_between
 from nodemill.plan.groups import plan_change, plan_creation, plan_deletion
+from nodemill.plan.holds import mark_holds
 from nodemill.plan.inventory import Inventory, take_inventory
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
 from nodemill.plan.pools import Pool
+from nodemill.plan.pools.pool import Progress
 from nodemill.plan.refusals import refused_edits
 from nodemill.plan.versions import skew
 from nodemill.plan.warnings import indirect_changes, moved_virtual_machines, renames
@@ -37,6 +39,7 @@ class Base:
     warnings: tuple[str, ...] = ()
     unseen: tuple[str, ...] = ()  # warnings of what it may lack
     running: Mapping[Reference, int] | None = None  # how many machines each pool has, if a cluster was asked
+    progress: Mapping[Reference, Progress] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,11 @@ def make_plan(base: Base, head: Head) -> Plan:
         # Applying leaves an autoscaled pool with the machines that it has, and a new one starts at its minimum.
         for reference, pool in (*before.pools.items(), *after.pools.items()):
             pool.running = base.running.get(reference, pool.least_count)
+    mark_holds(before, after, base.progress)
     groups = tuple(_plan_pools(base, head, before, after))
     others = tuple(_plan_other_objects(base, head, before, after))
-    unseen = (*base.unseen, *indirect_changes(others))
+    has_classes = any(reference.kind == kinds.CLUSTER_CLASS for reference in after.others)
+    unseen = (*base.unseen, *indirect_changes(others, has_classes))
     return Plan(
         groups=groups,
         objects=others,
@@ -76,13 +81,6 @@ def make_plan(base: Base, head: Head) -> Plan:
         ),
         is_partial=bool(unseen),
     )
-
-
-def with_gate(plan: Plan, max_disrupted: int | None) -> Plan:
-    if max_disrupted is None or plan.totals.disrupted <= max_disrupted:
-        return plan
-    error = f"The machines to replace or delete number {plan.totals.disrupted}, and the limit is {max_disrupted}."
-    return replace(plan, errors=(*plan.errors, error))
 
 
 def _with_namespaces(manifests: Sequence[Manifest], releases: Sequence[PlannedRelease]) -> Iterator[Manifest]:

@@ -1,5 +1,6 @@
 """Where two objects differ, field by field, in a form that a report may show."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -7,6 +8,8 @@ from nodemill.common.trees import KeyPath, lookup
 from nodemill.objects.redaction import hide, is_hidden
 from nodemill.objects.reference import Reference
 from nodemill.plan.model import Cause, Effect
+
+_NO_ENTRY = sys.maxsize  # the position of an entry in the list that lacks it
 
 
 class Change(NamedTuple):
@@ -43,7 +46,8 @@ def _narrowed(whole: Difference) -> Iterator[Difference]:
     if steps := _steps(before, after, shown_before, shown_after):
         for name, old, new in steps:
             shown = lookup(shown_before, (old,)), lookup(shown_after, (new,))
-            yield from _narrowed(Difference((*path, name), lookup(before, (old,)), lookup(after, (new,)), shown))
+            part = Difference((*path, name), lookup(before, (old,)), lookup(after, (new,)), shown)
+            yield from [part] if _NO_ENTRY in (old, new) else _narrowed(part)
     elif isinstance(before, Reference) or isinstance(after, Reference):
         yield whole._replace(shown=_shown_references(before, after))
     else:
@@ -60,7 +64,9 @@ def _steps(*sides: Any) -> list[tuple[str | int, str | int, str | int]]:
     old, new = _positions(before or []), _positions(after or [])
     if old is not None and new is not None:
         is_reordered = [name for name in old if name in new] != [name for name in new if name in old]
-        return [] if is_reordered else [(name, old.get(name, ""), new.get(name, "")) for name in new | old]
+        return (
+            [] if is_reordered else [(name, old.get(name, _NO_ENTRY), new.get(name, _NO_ENTRY)) for name in new | old]
+        )
     are_alike = before and after and len(before) == len(after) and isinstance(after[0], dict)
     return [(index, index, index) for index in range(len(after))] if are_alike else []
 

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from nodemill.common.wording import some
+from nodemill.objects.clusterapi import size_bounds
 from nodemill.objects.metadata import is_kept, release_of
 from nodemill.objects.normalize import are_same
 from nodemill.objects.reference import Reference
 from nodemill.plan.differences import Change
+from nodemill.plan.holds import lifted_holds
 from nodemill.plan.model import Action, Cause, Deletion, Effect, GroupPlan, Machines
+from nodemill.plan.notes import PAUSED_CREATION, autoscaling_notes, removal_note, timing_notes
 from nodemill.plan.pools import Pool
 from nodemill.plan.refusals import malformed_ids, refused_edits
 from nodemill.plan.templates import edits, followed, other_changes
@@ -16,74 +19,100 @@ from nodemill.plan.versions import leaps
 
 
 def plan_change(before: Pool, after: Pool) -> GroupPlan:
+    after = _handed_to_the_autoscaler(before, after)
     unchanged = _plan(after, Action.NONE, Machines(), after.least_count, after.count)
-    if are_same(before.objects, after.objects):
+    is_resumed = before.is_paused and not after.is_paused
+    if are_same(before.objects, after.objects) and not is_resumed:
         return unchanged
 
-    changes = _changes(before, after)
+    lifted = list(lifted_holds(before, after))
+    progress = before.progress if lifted or is_resumed else None
+    existing = progress.existing if progress else before.count
+    growth = after.count - existing
+    changes = _changes(
+        before, after, [Change(cause, Effect.ROLLOUT if progress else Effect.UNKNOWN) for cause in lifted]
+    )
+    if progress and lifted:
+        replaced = max(progress.outdated + min(growth, 0), 0)
+        changes = changes if replaced else list(map(_harmless, changes))
+    else:
+        replaced = min(existing, after.count) if lifted else min(existing, after.count_replaced(before))
     effect = max((effect for _, effect in changes), key=list(Effect).index, default=Effect.IN_PLACE)
     causes = [cause for cause, _ in changes]
-    rolls, growth = any(cause.replaces for cause in causes), after.count - before.count
-    machines = Machines(max(growth, 0), after.count_replaced(before) if rolls else 0, max(-growth, 0))
-    if release_of(before.root) != release_of(after.root):
+    rolls = any(cause.replaces for cause in causes)
+    machines = Machines(max(growth, 0), replaced if rolls else 0, max(-growth, 0))
+    if changes_hands := release_of(before.root) != release_of(after.root):
         causes.append(Cause("release", release_of(before.root) or None, release_of(after.root)))
     unavailable, surge = after.strategy.budget(after.count) if machines.replace else (0, 0)
     disks = _destroyed_disks(before.data_disks, after.data_disks)
+    outgoing = progress.outgoing if progress and progress.outgoing is not None else before.outgoing(after)
     plan = replace(
         unchanged,
         action=Action.REPLACE if rolls else Action.SCALE if growth else Action.UPDATE,
         verdict=effect,
-        existing=before.count,
+        existing=existing,
         warnings=(*_passed_over(changes, effect), *leaps(before, after)),
         errors=tuple(after.hazards(before)),
         machines=machines,
-        min_available=_fewest_available(before, after, machines),
-        max_existing=max(before.count, after.count + min(surge, machines.replace)),
+        min_available=min(existing, _fewest_available(before, after, machines)),
+        max_existing=max(existing, after.count + min(surge, machines.replace)),
         at_a_time=min(unavailable + surge, machines.replace),
         autoscaled=before.is_autoscaled or after.is_autoscaled,
         causes=tuple(causes),
         destroyed_disks=disks if machines.disrupted else (),
-        notes=(*_timing_notes(before, after, rolls), *after.notes(before)),
+        notes=(
+            *timing_notes(before, after, rolls, bool(lifted)),
+            *autoscaling_notes(before, after),
+            *after.notes(before),
+        ),
         before=before.objects,
         after=after.objects,
-        deletions=tuple(Deletion(*going, disks) for going in before.outgoing(after).items()),
+        deletions=tuple(Deletion(*going, disks) for going in outgoing.items()),
+        adopts=changes_hands and bool(release_of(after.root)),
     )
     return _unless_refused(plan, before, after)
 
 
 def plan_creation(after: Pool) -> GroupPlan:
-    plan = _plan(after, Action.CREATE, Machines(create=after.count), 0, after.count)
-    plan = replace(plan, existing=0, causes=(Cause("group", None, after.name),), after=after.objects)
+    count, notes = (0, (PAUSED_CREATION,)) if after.is_paused else (after.count, ())
+    plan = _plan(after, Action.CREATE, Machines(create=count), 0, count)
+    plan = replace(plan, existing=0, causes=(Cause("group", None, after.name),), notes=notes, after=after.objects)
     return _unless_refused(plan, None, after)
 
 
 def plan_deletion(before: Pool, release: str) -> GroupPlan:
-    note = "Helm, Argo CD and Flux delete it with the next sync."
-    if is_kept(before.root) and not release_of(before.root):
-        note = "It is annotated against pruning, so its machines may go on running."
-    elif is_kept(before.root):
-        note = (
-            "It is protected, so Helm, Argo CD and Flux leave its machines running. "
-            "To have them removed, first deploy it with machineCount: 0 or deletionProtection: false."
-        )
     disks = _destroyed_disks(before.data_disks, {})
     return replace(
         _plan(before, Action.DELETE, Machines(delete=before.count), 0, before.count),
         release=release,
         causes=(Cause("group", before.name, None),),
         destroyed_disks=disks if before.count else (),
-        notes=(note,),
+        notes=(removal_note(before),),
         before=before.objects,
         deletions=tuple(Deletion(*going, disks) for going in before.outgoing(None).items()),
+        is_left_running=is_kept(before.root) and bool(release_of(before.root)),
     )
 
 
-def _changes(before: Pool, after: Pool) -> list[Change]:
+def _handed_to_the_autoscaler(before: Pool, after: Pool) -> Pool:
+    """A fixed count that is taken away moves into the new bounds at once."""
+    bounds = size_bounds(after.root)
+    if bounds is None or after.running is None or before.is_autoscaled or "replicas" in after.root["spec"]:
+        return after
+    return replace(after, running=bounds.nearest(after.running))
+
+
+def _harmless(change: Change) -> Change:
+    return Change(replace(change.cause, replaces=False), Effect.IN_PLACE) if change.cause.replaces else change
+
+
+def _changes(before: Pool, after: Pool, lifted: list[Change]) -> list[Change]:
     """Our own templates are named after their content, and their values explain them better than fields can."""
     changes = after.changes(before)
     if release_of(after.root):
-        return changes
-    changes = [*(found for change in changes for found in followed(change, before, after)), *edits(before, after)]
+        return [*changes, *lifted]
+    traced = (found for change in changes for found in followed(change, before, after))
+    changes = [*traced, *edits(before, after), *lifted]
     if any(cause.replaces for cause, _ in changes):
         return changes
     known = [cause.unredacted for cause, _ in changes]
@@ -141,12 +170,3 @@ def _fewest_available(before: Pool, after: Pool, machines: Machines) -> int:
 def _destroyed_disks(was_retained: dict[str, bool], is_retained: dict[str, bool]) -> tuple[str, ...]:
     """A disk outlives its machine if either side retains it."""
     return tuple(name for name in was_retained if not (was_retained[name] or is_retained.get(name)))
-
-
-def _timing_notes(before: Pool, after: Pool, rolls: bool) -> Iterator[str]:
-    if rolls and after.is_paused:
-        yield "The group is paused, so this starts only when it is resumed."
-    if before.is_paused and not after.is_paused:
-        yield "The group is resumed, so any rollout that was held back starts now."
-    if rolls and after.strategy.on_delete:
-        yield "With the OnDelete strategy, each machine is replaced only when you delete it."

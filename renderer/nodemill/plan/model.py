@@ -13,6 +13,9 @@ from nodemill.objects.reference import Reference
 ASKED_FOR = "its replacement was asked for"
 CHANGED, SCALED_AWAY, REMOVED = "its values have changed", "its slot is scaled away", "its group is removed"
 
+MISSING = "missing"  # what a cause says of a machine that should exist
+MACHINES = "machines"  # the field of a cause that compares the machines that exist with those that are wanted
+
 
 class Action(StrEnum):
     """From the least disruptive to the most."""
@@ -101,6 +104,8 @@ class GroupPlan:
     verdict: Effect | None = None  # its effect, where the action does not tell it
     warnings: tuple[str, ...] = ()  # the plan lists these two with its own
     errors: tuple[str, ...] = ()
+    adopts: bool = False  # machines that another release, tool or manager had
+    is_left_running: bool = False  # it is removed, but its machines go only when it is pruned
 
     @property
     def effect(self) -> Effect:
@@ -129,6 +134,10 @@ class ObjectPlan:
     before: tuple[Manifest, ...] = field(default=(), repr=False, compare=False)
     after: tuple[Manifest, ...] = field(default=(), repr=False, compare=False)
 
+    @property
+    def title(self) -> str:
+        return f"{self.release}/{self.name}" if self.release else self.name
+
     @classmethod
     def of(cls, release: str, reference: Reference, action: Action, *sides: tuple[Manifest, ...]) -> "ObjectPlan":
         return cls(release, reference.namespace, reference.kind.name, reference.name, action, *sides)
@@ -142,6 +151,7 @@ class Plan:
     errors: tuple[str, ...] = ()  # reasons not to carry it out
     is_partial: bool = False  # a warning or an error says what it could not see
     unchanged_releases: int = 0  # that were not rendered, as none of their inputs has changed
+    is_over_limit: bool = False  # so that it needs an approval
 
     @property
     def totals(self) -> Machines:
@@ -168,6 +178,7 @@ def combined(plans: Iterable[Plan]) -> Plan:
             whole.errors + plan.errors,
             whole.is_partial or plan.is_partial,
             whole.unchanged_releases + plan.unchanged_releases,
+            whole.is_over_limit or plan.is_over_limit,
         )
     return whole
 

@@ -9,6 +9,7 @@ from nodemill.objects import kinds
 from nodemill.objects.kinds import TEMPLATE_SPEC, kind_of
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import api_version_of
+from nodemill.objects.normalize import without_implied
 from nodemill.objects.reference import Reference
 from nodemill.plan.differences import differences, dotted
 
@@ -24,7 +25,7 @@ _OPENSTACK_IDS: list[KeyPath] = [
 
 def refused_edits(before: Manifest, after: Manifest) -> Iterator[str]:
     """`before` and `after` are one object."""
-    kind = kind_of(after)
+    kind, before, after = kind_of(after), without_implied(before), without_implied(after)
     for path in (*kind.immutable, *(path for path in kind.write_once if lookup(before, path))):
         if path in (TEMPLATE_SPEC, ("spec",)) and before["apiVersion"] != after["apiVersion"]:
             continue  # the server compares converted specs, and only it can convert them

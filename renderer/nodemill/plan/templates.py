@@ -9,6 +9,7 @@ from nodemill.objects.kinds import TEMPLATE_SPEC, kind_of
 from nodemill.objects.kubeadm import comparable
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import api_version_of
+from nodemill.objects.normalize import without_implied
 from nodemill.objects.reference import Reference, references_in
 from nodemill.plan.differences import Change, differences
 from nodemill.plan.model import Effect
@@ -46,7 +47,7 @@ def _is_template(manifest: Manifest) -> bool:
 
 
 def _spec(template: Manifest) -> Any:
-    spec = lookup(template, TEMPLATE_SPEC)
+    spec = lookup(without_implied(template), TEMPLATE_SPEC)
     return comparable(spec, api_version_of(template)) if kind_of(template) == kinds.KUBEADM_CONFIG_TEMPLATE else spec
 
 

@@ -1,6 +1,7 @@
 """Changes of the Kubernetes version that the server accepts, and that then go wrong."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from nodemill.common.trees import lookup
 from nodemill.common.versions import minors_between
@@ -17,7 +18,8 @@ def leaps(before: Pool, after: Pool) -> Iterator[str]:
     if step > 1 or step < 0:
         verb = "skips a minor version" if step > 0 else "goes back to an older minor version"
         yield f"it {verb}, from {before.version} to {after.version}"
-    image = _image_id(after) if before.version != after.version and _uses_kubeadm(after) else None
+    is_baked_in = _uses_kubeadm(after) or after.reference.kind == kinds.VNODE_GROUP
+    image = _image_id(after) if before.version and after.version not in (None, before.version) and is_baked_in else None
     if image and image == _image_id(before):
         yield f"it moves to {after.version} on the same image, {image}, which decides the kubelet's real version"
 
@@ -26,12 +28,18 @@ def skew(workers: Pool, control_plane: Pool | None) -> Iterator[str]:
     """Why Cluster API's preflight checks will let these workers have no new machine."""
     if control_plane is None or workers.is_control_plane or workers.reference.kind != kinds.MACHINE_DEPLOYMENT:
         return
-    ahead = minors_between(control_plane.version, workers.version)
-    if ahead > 0 or ahead < (0 if _uses_kubeadm(workers) else -3):
-        yield (
-            f"Cluster API creates no machine of {workers.version} beside a control plane of {control_plane.version}, "
-            "though it may delete some first"
-        )
+    if why := why_no_machine(workers.version, control_plane.version, _uses_kubeadm(workers)):
+        yield why
+
+
+def why_no_machine(workers: str | None, control_plane: str | None, uses_kubeadm: bool = True) -> str | None:
+    """kubeadm joins only a control plane of its own minor version. A kubelet may be three behind."""
+    if (0 if uses_kubeadm else -3) <= minors_between(control_plane, workers) <= 0:
+        return None
+    return (
+        f"Cluster API creates no machine of {workers} beside a control plane of {control_plane}, "
+        "though it may delete some first"
+    )
 
 
 def _uses_kubeadm(pool: Pool) -> bool:
@@ -40,5 +48,7 @@ def _uses_kubeadm(pool: Pool) -> bool:
 
 
 def _image_id(pool: Pool) -> object:
-    machine = lookup(pool.linked("machineTemplate"), TEMPLATE_SPEC)
+    if pool.reference.kind == kinds.VNODE_GROUP:
+        return lookup(pool.root, ("spec", "template", "image", "id"))
+    machine = lookup(replace(pool, parts=[*pool.parts, *pool.left_out]).linked("machineTemplate"), TEMPLATE_SPEC)
     return next(filter(None, (lookup(machine, path) for path in _IMAGE_IDS)), None)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from nodemill.common.trees import lookup
 from nodemill.objects import kinds
-from nodemill.objects.kinds import kind_of
+from nodemill.objects.kinds import Kind, kind_of
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan
 
 # Controllers render further objects from these, or make machines by rules that we do not know.
@@ -45,10 +45,15 @@ def _may_be_one(created: GroupPlan, deleted: GroupPlan) -> bool:
     return is_related and created.is_control_plane == deleted.is_control_plane
 
 
-def indirect_changes(others: Sequence[ObjectPlan]) -> Iterator[str]:
+def is_indirect(kind: Kind) -> bool:
+    return (kind.group, kind.name) in _INDIRECT
+
+
+def indirect_changes(others: Sequence[ObjectPlan], has_classes: bool) -> Iterator[str]:
+    """Beside a ClusterClass, a template may be used by Clusters that are elsewhere."""
     for item in others:
         kind = kind_of((item.after or item.before)[0])
-        if (kind.group, kind.name) in _INDIRECT:
+        if is_indirect(kind) or (has_classes and kind.name.endswith("Template")):
             yield f"The {kind} {item.name} changes. It can replace machines whose objects this plan does not have."
 
 

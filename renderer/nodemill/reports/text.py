@@ -23,12 +23,12 @@ def to_text(plan: Plan, colour: bool = False) -> str:
     for group in plan.changed_groups:
         mark, style = _MARKS[group.action]
         details = [*reasons(group, str), *consequences(group, str), *deletions(group, str), *group.notes]
-        title = line(f"{mark} {group.release}/{group.name}: {headline(group)}", style)
+        title = line(f"{mark} {group.title}: {headline(group)}", style)
         blocks.append(title + "".join(line(f"    {detail}") for detail in details))
     others = [(*_MARKS[item.action], item) for item in plan.objects]
     blocks.append(
         "".join(
-            line(f"{mark} {item.release}: {item.action}s the {item.kind} {item.name}", style)
+            line(f"{mark} {item.release or item.namespace}: {item.action}s the {item.kind} {item.name}", style)
             for mark, style, item in others
         )
     )

@@ -1,21 +1,45 @@
 """The sentences that the text and the Markdown report share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from nodemill.common.wording import counted, shown
-from nodemill.plan.model import Action, Cause, GroupPlan, Machines, Plan
+from nodemill.plan.model import MACHINES, MISSING, Action, Cause, Effect, GroupPlan, Machines, Plan
 
 Quote = Callable[[str], str]  # makes text from the values or the base safe in the report's format
 
 
 def summary(plan: Plan) -> str:
-    totals = plan.totals
-    if not plan.changed_groups and not plan.objects:
-        return f"No changes to {counted(len(plan.groups), 'node group')}."
-    groups = f"{len(plan.changed_groups):,} of {counted(len(plan.groups), 'node group')} changed."
-    return (
-        f"{groups} Machines: {totals.create:,} to create, {totals.replace:,} to replace, {totals.delete:,} to delete."
-    )
+    return " ".join(_summary_sentences(plan))
+
+
+def _summary_sentences(plan: Plan) -> Iterator[str]:
+    changed, groups = plan.changed_groups, counted(len(plan.groups), "node group")
+    if plan.is_partial:
+        yield "This plan is incomplete."
+    if changed or plan.objects:
+        totals = totals_of(changed)
+        yield f"{len(changed):,} of {groups} changed."
+        yield f"Machines: {totals.create:,} to create, {totals.replace:,} to replace, {totals.delete:,} to delete."
+    elif plan.is_partial:
+        yield f"What it can see of {groups} stays the same." if plan.groups else "It has seen no node group."
+    else:
+        yield f"No changes to {groups}." if plan.groups or not plan.unchanged_releases else "No changes."
+    if rolling := [item for item in changed if item.is_control_plane and item.effect == Effect.ROLLOUT]:
+        yield f"It replaces machines in {counted(len(rolling), 'control plane')}."
+    if unknown := [item for item in changed if item.effect == Effect.UNKNOWN]:
+        yield f"The effect on {counted(len(unknown), 'group')} is unknown, and counts as a replacement."
+    if refused := [item for item in changed if item.effect == Effect.REFUSED]:
+        yield f"The API server will refuse {counted(len(refused), 'group')}."
+    if staying := sum(item.machines.delete for item in changed if item.is_left_running):
+        yield f"It leaves {counted(staying, 'machine')} of removed groups running."
+    if plan.unchanged_releases:
+        yield f"It skipped {counted(plan.unchanged_releases, 'release')} with no changed input."
+
+
+def totals_of(groups: Iterable[GroupPlan]) -> Machines:
+    """Without the machines of removed groups that run on. A gate counts those too, as a later prune shows no plan."""
+    return sum((group.machines for group in groups if not group.is_left_running), Machines())
 
 
 def headline(group: GroupPlan) -> str:
@@ -27,6 +51,18 @@ def headline(group: GroupPlan) -> str:
 
 def _what_happens(group: GroupPlan) -> str:
     machines = group.machines
+    if group.effect == Effect.REFUSED:
+        return "will be refused by the API server"
+    if group.effect == Effect.UNKNOWN:
+        return f"has an unknown effect, and may replace {counted(machines.replace, 'machine')}"
+    if group.effect == Effect.NEW_MACHINES_ONLY and group.action == Action.UPDATE:
+        return "changes only new machines, and replaces none"
+    if group.adopts:
+        adoption = f"adopts the group, with {counted(group.existing, 'machine')}"
+        rest = "replaces none" if group.action == Action.UPDATE else _what_happens(replace(group, adopts=False))
+        return f"{adoption}, and {rest}"
+    if group.is_left_running:
+        return f"leaves the group running, with {counted(machines.delete, 'machine')}, until it is pruned"
     if group.action == Action.UPDATE:
         return "updates in place, and replaces no machine"
     if group.action == Action.CREATE:
@@ -49,15 +85,24 @@ def _what_happens(group: GroupPlan) -> str:
 def reasons(group: GroupPlan, quote: Quote) -> Iterator[str]:
     for cause in group.causes:
         is_aside = group.action == Action.REPLACE and not cause.replaces
-        where = f" ({' at '.join(quote(part) for part in (cause.key, cause.source) if part)})" if cause.key else ""
-        yield f"{'also,' if is_aside else 'because'} {_change(cause, quote)}{where}"
+        where = f" ({origin})" if (origin := origin_of(cause, quote)) else ""
+        yield f"{'also,' if is_aside else 'because'} {change(cause, quote)}{where}"
 
 
-def _change(cause: Cause, quote: Quote) -> str:
+def origin_of(cause: Cause, quote: Quote) -> str:
+    """Empty if neither a value nor a chart explains it."""
+    subject = f"the chart {quote(cause.chart)}" if cause.chart else quote(cause.key) if cause.key else ""
+    return f"{subject} at {quote(cause.source)}" if subject and cause.source else subject
+
+
+def change(cause: Cause, quote: Quote) -> str:
     field, before, after = quote(cause.field), shown(cause.before), shown(cause.after)
     if cause.field == "group":
         return "it is new" if cause.before is None else "it is no longer rendered"
-    if cause.key is None and cause.before is None and cause.replaces:
+    if cause.field == MACHINES:
+        return f"it has {counted(cause.before, 'machine')}, and the values ask for {cause.after:,}"
+    is_state = cause.key is None and cause.unredacted == (None, None)  # as of a machine, and not of a field
+    if is_state and cause.before is None and (cause.replaces or cause.after == MISSING):
         return f"{field} is {cause.after}"
     if cause.before is None:
         return f"{field} is set to {quote(after)}"

@@ -14,9 +14,10 @@ from nodemill.values.layers import load
 from nodemill.values.releases import PROJECT_FILE, name_problems
 
 WORKFLOW = ".github/workflows/nodemill.yml"
+PROJECT_SCHEMA = CHART / "files/project.schema.json"
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_SCHEMAS = (CHART / "values.schema.json", CHART / "files/project.schema.json")
+_SCHEMAS = (CHART / "values.schema.json", PROJECT_SCHEMA)
 
 
 def write_starter(root: Path, release: str, namespace: str, driver: str, action: str) -> list[Path]:
@@ -26,14 +27,20 @@ def write_starter(root: Path, release: str, namespace: str, driver: str, action:
     values = f"values/{release}.yaml"
     words = {"release": release, "namespace": namespace, "values": values, "action": action}
     files = {
-        PROJECT_FILE: _filled(PROJECT_FILE, words),
-        values: _filled(f"{driver}.yaml", words),
-        WORKFLOW: _filled("workflow.yml", words),
+        PROJECT_FILE: filled(PROJECT_FILE, words),
+        values: filled(f"{driver}.yaml", words),
+        WORKFLOW: filled("workflow.yml", words),
         **{f".nodemill/{schema.name}": schema.read_bytes() for schema in _SCHEMAS},
     }
     fleet = resolve(load([ValuesFile(values)], read=files.__getitem__), release, namespace)
     golden = next(golden_folders(root / "golden", [fleet]))
-    paths = [*(root / name for name in files), golden.path]
+    paths = write_new(root, files, golden.path)
+    golden.update()
+    return paths
+
+
+def write_new(root: Path, files: dict[str, bytes], *reserved: Path) -> list[Path]:
+    paths = [*(root / name for name in files), *reserved]
     if taken := [path for path in paths if os.path.lexists(path)]:
         raise InputError(Problem("this exists already; move it away, or pass another -o", str(path)) for path in taken)
     try:
@@ -42,10 +49,9 @@ def write_starter(root: Path, release: str, namespace: str, driver: str, action:
             (root / name).write_bytes(content)
     except OSError as error:
         raise InputError(Problem(f"cannot write here: {error.strerror}", str(error.filename))) from None
-    golden.update()
     return paths
 
 
-def _filled(template: str, words: dict[str, str]) -> bytes:
+def filled(template: str, words: dict[str, str]) -> bytes:
     quoted = {name: json.dumps(text) for name, text in words.items()}  # or a release named `no` would be a boolean
     return Template((_TEMPLATES / template).read_text("utf-8")).safe_substitute(quoted).encode()

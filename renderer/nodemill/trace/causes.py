@@ -6,7 +6,7 @@ from typing import Any
 
 from nodemill.builders.kubeadm.describe import Hidden
 from nodemill.builders.openstack.ports import count_network_ports
-from nodemill.common.assets import TABLES
+from nodemill.common.assets import DEFAULTS, TABLES
 from nodemill.common.text import as_text
 from nodemill.common.trees import KeyPath, format_key, holds, lookup, parse_key
 from nodemill.groups.model import NodeGroup
@@ -42,7 +42,12 @@ def cause(key: KeyPath, before: Any, after: Any, replaces: bool, old: Origin | N
     field = ".".join(filter(None, [annotation(key[:1], "x-field", key[0]), _dotted(key[1:])])).replace(".[", "[")
     # No checksum covers a secret, so a new one replaces nothing.
     replaces = replaces and not (isinstance(before, Hidden) or isinstance(after, Hidden))
-    return Cause(field, _shown(before), _shown(after), *_trace(key, old, new), replaces)
+    return Cause(field, _shown(before), _shown(after), *_trace(key, old, new, _is_reset(key, before, after)), replaces)
+
+
+def _is_reset(key: KeyPath, before: Any, after: Any) -> bool:
+    """Whether a switch is back at its default. Taking the key out explains that, and no other key does."""
+    return isinstance(before, bool) and after is lookup(DEFAULTS["nodeGroupDefaults"], key)
 
 
 def _dotted(path: KeyPath) -> str:
@@ -57,12 +62,12 @@ def _shown(value: Any) -> Any:
     return repr(value) if isinstance(value, Hidden) else value
 
 
-def _trace(key: KeyPath, old: Origin | None, new: Origin) -> tuple[str, str | None]:
+def _trace(key: KeyPath, old: Origin | None, new: Origin, is_reset: bool) -> tuple[str, str | None]:
     """The key to blame, and its line. If we have the base's values, it is the key that changed or was removed."""
     candidates = [key, *_image_inputs(key, new), *map(parse_key, annotation(key[:1], "x-alsoFrom", ()))]
     if old and (place := next(filter(None, (_edit(candidate, old, new) for candidate in candidates)), None)):
         return place
-    for candidate in candidates:
+    for candidate in candidates[:1] if is_reset else candidates:
         for level in range(3):
             if new.value(level, written := _as_written(new, level, candidate)) is not None:
                 return new.place(level, written)

@@ -10,6 +10,7 @@ from nodemill.objects.kinds import kind_of
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import release_of
 from nodemill.objects.vnodes import members_of
+from nodemill.plan.holds import RELEASING_FIELDS
 from nodemill.plan.model import Cause, GroupPlan
 from nodemill.plan.pools import POOL_TYPES, Pool
 from nodemill.trace.causes import Origin, cause
@@ -23,10 +24,13 @@ def trace_change(plan: GroupPlan, old: Origin | None, new: Origin) -> GroupPlan:
     before, after = _pool(plan.before), _pool(plan.after)
     sections = zip(SECTIONS_OF[before.kind](before), SECTIONS_OF[after.kind](after), strict=True)
     triggers = {found.field: found for found in plan.causes if found.replaces}
+    described = list(_section_causes(list(sections), triggers, old, new))
+    lifted = {field: triggers[field] for field in RELEASING_FIELDS if field in triggers}
     causes = [
-        *_section_causes(list(sections), triggers, old, new),
+        *(replace(found, replaces=True) if found.field in lifted else found for found in described),
+        *(found for field, found in lifted.items() if all(item.field != field for item in described)),
         *_slot_causes(before, after, old, new),
-        *(found for found in plan.causes if not found.replaces),
+        *(found for found in plan.causes if found.field == "release"),
     ]
     return replace(plan, causes=tuple(sorted(causes, key=lambda found: not found.replaces)))
 

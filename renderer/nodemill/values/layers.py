@@ -39,10 +39,10 @@ def load(files: Sequence[ValuesFile], flags: Sequence[tuple[str, str]] = (), rea
     data: Map = {}
     for index, layer in enumerate(layers):
         if isinstance(layer, FileLayer):
-            merged = _overlay(data, layer.data)
+            merged = overlay(data, layer.data)
             erased = list(_erased(data, layer.data, ())) if data else []
         else:
-            merged = layer.apply(data) if layer.path else _overlay(data, layer.value)
+            merged = layer.apply(data) if layer.path else overlay(data, layer.value)
             erased = []
         if data:
             before, after = Values(data, tuple(layers[:index])), Values(merged, (layer,))
@@ -104,12 +104,12 @@ def _read_layers(
     return layers, warnings
 
 
-def _overlay(base: Map, layer: Map) -> Map:
+def overlay(base: Map, layer: Map) -> Map:
     """Helm's rule between files: maps merge, and all else replaces, a null too."""
     merged = dict(base)
     for key, value in layer.items():
         is_nested = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _overlay(base[key], value) if is_nested else value
+        merged[key] = overlay(base[key], value) if is_nested else value
     return merged
 
 

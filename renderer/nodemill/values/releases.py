@@ -2,6 +2,7 @@
 
 import os.path
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from nodemill.common.errors import InputError, Problem
 from nodemill.common.trees import Map
 from nodemill.values.files import ReadFile, ValuesFile, read_file
 from nodemill.values.layers import Values, load
+from nodemill.values.sources import Chart, RemoteChart, Source
 from nodemill.values.validation import Validator
 
 PROJECT_FILE = "nodemill.yaml"
@@ -30,6 +32,16 @@ class Release(NamedTuple):
     namespace: str = DEFAULT_NAMESPACE
     files: tuple[ValuesFile, ...] = ()
     flags: tuple[tuple[str, str], ...] = ()
+    source: Source | None = None  # if another tool renders it
+    charts: tuple[RemoteChart, ...] = ()  # whose values.yaml, in the cache, is among its files
+    max_disrupted: int | None = None
+    line: str | None = None  # of its entry in nodemill.yaml
+
+    @property
+    def recipe(self) -> object:
+        """All of its entry that decides its objects. Only Helm is told the release's name."""
+        name = None if self.source and not self.source.chart else self.name
+        return name, self.namespace, self.files, self.flags, self.source
 
     def load(self, read: ReadFile = read_file) -> Values:
         return load(self.files, self.flags, read)
@@ -51,6 +63,14 @@ class Selection(NamedTuple):
         return listed._replace(files=listed.files + self.files, flags=listed.flags + self.flags)
 
     def releases(self) -> list[Release]:
+        """Those that nodemill renders itself."""
+        listed = self.listed()
+        if self.name and listed[0].source:
+            message = f"another tool renders {self.name}, so only plan --base-ref and golden take it"
+            raise InputError(Problem(message, listed[0].line or self.project))
+        return [release for release in listed if not release.source]
+
+    def listed(self) -> list[Release]:
         project = load_project(self.project) if self.uses_project() else []
         named = [release for release in project if self.name in (None, release.name)]
         listed = [self.extend(release) for release in named if self.namespace in (None, release.namespace)]
@@ -88,8 +108,9 @@ def load_project(path: str = PROJECT_FILE, read: ReadFile = read_file) -> list[R
     releases: dict[tuple[str, str], Release] = {}
     problems = []
     for index, entry in enumerate(project.data["releases"]):
-        release = _release(entry, os.path.dirname(path))
+        release = _release(entry, os.path.dirname(path))._replace(line=project.source(("releases", index)))
         messages = [problem.message for problem in name_problems(release.name, release.namespace)]
+        messages += _conflicts(entry)
         if releases.setdefault((release.namespace, release.name), release) is not release:
             messages.append(f"the release {release.name} is listed twice for this namespace; remove one")
         problems += [project.problem(("releases", index, "name"), message) for message in messages]
@@ -107,14 +128,44 @@ def _release(entry: Map, folder: str) -> Release:
     def located(path: str) -> str:
         return os.path.normpath(os.path.join(folder, path))
 
+    def chart(given: Map | str) -> Chart:
+        if isinstance(given, str):
+            return located(given)
+        return RemoteChart(given["repository"], given["name"], given["version"], given.get("plainHttp", False))
+
+    def paths(key: str) -> tuple[str, ...]:
+        given = entry.get(key) or ()
+        return tuple(map(located, [given] if isinstance(given, str) else given))
+
+    def path_of(file: Map) -> str:
+        if "file" in file:
+            return located(file["file"])
+        found = chart(file["chart"])
+        return os.path.join(found if isinstance(found, str) else found.cache, "values.yaml")
+
     files = [item if isinstance(item, dict) else {"file": item} for item in entry.get("values") or ()]
+    charts = (chart(file["chart"]) for file in files if "chart" in file)
+    source = Source(entry.get("chart") and chart(entry["chart"]), *map(paths, ("kustomize", "manifests", "optional")))
     flags = [(flag, text) for key, flag in _FLAG_BY_KEY.items() for text in entry.get(key) or ()]
     return Release(
         name=entry["name"],
         namespace=entry.get("namespace") or DEFAULT_NAMESPACE,
-        files=tuple(ValuesFile(located(file["file"]), file.get("key")) for file in files),
+        files=tuple(ValuesFile(path_of(file), file.get("key")) for file in files),
         flags=tuple((flag, _relocate(text, folder) if flag == "--set-file" else text) for flag, text in flags),
+        source=source if any(source) else None,
+        charts=tuple(found for found in charts if isinstance(found, RemoteChart)),
+        max_disrupted=entry.get("maxDisrupted"),
     )
+
+
+def _conflicts(entry: Map) -> Iterator[str]:
+    sources = [key for key in ("chart", "kustomize", "manifests") if entry.get(key)]
+    if "chart" in sources and sources[1:]:
+        yield f"this release has both chart and {sources[1]}; keep one"
+    elif sources not in ([], ["chart"]) and (keys := [key for key in ("values", *_FLAG_BY_KEY) if entry.get(key)]):
+        yield f"{keys[0]} is for a chart, and has no effect on {sources[0]}; remove it"
+    if entry.get("optional") and "kustomize" not in sources:
+        yield "optional is for kustomize; remove it"
 
 
 def _relocate(assignment: str, folder: str) -> str:

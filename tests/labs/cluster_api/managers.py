@@ -12,7 +12,7 @@ from tools.go_modules import KWOK_AND_CLUSTER_API, GoModule, cache_name
 
 _CAPI, _CAPO = "sigs.k8s.io/cluster-api", "sigs.k8s.io/cluster-api-provider-openstack"
 _ORC = "github.com/k-orc/openstack-resource-controller/v2"
-_IGNITION = {"feature-gates": "KubeadmBootstrapFormatIgnition=true"}
+_GATES = {"feature-gates": "KubeadmBootstrapFormatIgnition=true,MachineTaintPropagation=true"}
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,9 @@ class Manager:
 
 
 MANAGERS = (
-    Manager("capi-core", KWOK_AND_CLUSTER_API, _CAPI, "core"),
-    Manager("capi-bootstrap", KWOK_AND_CLUSTER_API, _CAPI, "bootstrap/kubeadm", flags=_IGNITION),
-    Manager("capi-control-plane", KWOK_AND_CLUSTER_API, _CAPI, "controlplane/kubeadm", flags=_IGNITION),
+    Manager("capi-core", KWOK_AND_CLUSTER_API, _CAPI, "core", flags=_GATES),
+    Manager("capi-bootstrap", KWOK_AND_CLUSTER_API, _CAPI, "bootstrap/kubeadm", flags=_GATES),
+    Manager("capi-control-plane", KWOK_AND_CLUSTER_API, _CAPI, "controlplane/kubeadm", flags=_GATES),
     Manager(
         "capo",
         (f"{_CAPO} v0.14.7",),  # apart from the others, as it needs an older Cluster API

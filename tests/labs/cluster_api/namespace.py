@@ -19,6 +19,19 @@ class Namespace:
         self._api, self.name = api, name
         api.request("PATCH", f"{path_of('Namespace')}/{name}?fieldManager=lab", manifest_of("Namespace", name), _APPLY)
 
+    def put_node(self, name, provider_id, is_ready):
+        """Nodes have no namespace, so it goes into the name."""
+        name = f"{self.name}-{name}"
+        path = f"{path_of('Node')}/{name}"
+        conditions = [{"type": "Ready", "status": str(is_ready)}]
+        conditions += [{"type": f"{kind}Pressure", "status": "False"} for kind in ("Memory", "Disk", "PID")]
+        self._api.request(
+            "PATCH", f"{path}?fieldManager=lab", manifest_of("Node", name, spec={"providerID": provider_id}), _APPLY
+        )
+        self._api.request(
+            "PATCH", f"{path}/status", {"status": {"conditions": conditions}}, "application/merge-patch+json"
+        )
+
     def apply(self, manifest):
         """Server-side and by force, as Flux does. Raises RefusedError."""
         path = f"{path_of(manifest['kind'], self.name, manifest['apiVersion'])}/{manifest['metadata']['name']}"

@@ -105,6 +105,10 @@ spec:
         {{ toJson $label }}: {{ include "nodemill.text" $value | toJson }}
         {{- end }}
         {{- end }}
+        {{- $unchecked := "virt.dev/no-health-check" }}
+        {{- if not (or $settings.healthCheck.enabled (hasKey .selectorLabels $unchecked) (hasKey (($pins).templateLabels | default dict) $unchecked)) }}
+        {{ $unchecked }}: "true"
+        {{- end }}
     spec:
       clusterName: {{ toJson $release.cluster }}
       version: {{ print "v" .version | toJson }}

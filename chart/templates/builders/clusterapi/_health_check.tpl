@@ -18,6 +18,10 @@ spec:
       {{- range $label, $value := .selectorLabels }}
       {{ toJson $label }}: {{ toJson $value }}
       {{- end }}
+    {{- /* Argo CD never prunes a check, because its Cluster owns it. So a group without one labels its Machines out of reach. */}}
+    matchExpressions:
+    - key: virt.dev/no-health-check
+      operator: DoesNotExist
   {{- if eq $version "v1beta1" }}
   nodeStartupTimeout: {{ include "nodemill.spelled" $given.nodeStartupTimeout | toJson }}
   {{- with $given.unhealthyConditions }}

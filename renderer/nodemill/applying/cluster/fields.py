@@ -85,10 +85,18 @@ def change_of(rendered: Manifest, live: Manifest | None) -> Change | None:
     dropped += [path for path in _optional_paths(live) if lookup(live, path) is not False]
     is_built_in = "." not in (group := kind_of(rendered).group) or group.endswith(".k8s.io")
     paths = [
-        *_differences(rendered, live, (), is_built_in),
+        *(path for path in _differences(rendered, live, (), is_built_in) if not _is_converted(rendered, live, path)),
         *(path for path in dropped if lookup(rendered, path) is None and lookup(live, path) not in (None, {})),
     ]
     return Change(rendered, live, tuple(dict.fromkeys(paths))) if paths else None
+
+
+def _is_converted(rendered: Manifest, live: Manifest, path: KeyPath) -> bool:
+    """A server that stores a newer API version gives references in that version, and drops what it has no place for."""
+    ours, theirs = lookup(rendered, path), lookup(live, path)
+    if path[-1] == "apiVersion" and path[:-1] in (link.path for link in kind_of(rendered).links):
+        return str(ours).partition("/")[0] == str(theirs).partition("/")[0] and ours < theirs
+    return path == (*TEMPLATE_SPEC, "useExperimentalRetryJoin") and theirs is None
 
 
 def _optional_paths(live: Manifest) -> Iterator[KeyPath]:

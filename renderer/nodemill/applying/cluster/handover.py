@@ -3,6 +3,7 @@
 from http import HTTPStatus
 
 from nodemill.applying.cluster.fields import disowned
+from nodemill.applying.cluster.rights import unless_forbidden
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
@@ -11,11 +12,10 @@ from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
 from nodemill.objects.kinds import Purpose
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.metadata import KEPT, RELEASE_LABEL, annotations_of, labels_of, release_of
+from nodemill.objects.metadata import HELM_RELEASE, KEPT, RELEASE_LABEL, annotations_of, labels_of, release_of
 from nodemill.objects.reference import Reference
 from nodemill.rendering.objects import objects
 
-_HELM_RELEASE = "meta.helm.sh/release-name"
 _ADOPTED_FROM = "virt.dev/adopted-from"
 # Flux and Argo CD track their objects by these, so they are removed.
 _TRACKING = ("kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name", "argocd.argoproj.io/tracking-id")
@@ -25,11 +25,8 @@ _ATTEMPTS = 5
 def running_objects(client: Client, namespace: str) -> list[Manifest]:
     found = [live for kind in kinds.rendered_for(Purpose.CLUSTER_API) for live in client.api(kind, namespace).all()]
     for kind in (kinds.CLUSTER, kinds.OPENSTACK_CLUSTER, kinds.KUBEADM_CONTROL_PLANE):
-        try:
+        with unless_forbidden():  # they only add to what the groups tell
             found += client.all(kind, namespace)
-        except ApiError as error:
-            if error.status != HTTPStatus.FORBIDDEN:  # they only add to what the groups tell
-                raise
     return found
 
 
@@ -38,7 +35,7 @@ def take_over(client: Client, fleet: Fleet) -> list[str]:
     release, rendered = fleet.release, {Reference.of(item): item for item in objects(fleet)}
     everything = [(client.api_of(item), Reference.of(item)) for item in objects(fleet, with_pinned=True)]
     found = [(api, live) for api, reference in everything if (live := api.get(reference.name))]
-    if any(annotations_of(live).get(_HELM_RELEASE) == release.name != release_of(live) for _, live in found):
+    if any(annotations_of(live).get(HELM_RELEASE) == release.name != release_of(live) for _, live in found):
         fix = "swapping that release's chart would delete all else in it, so give nodemill a release of another name"
         raise InputError(Problem(f"the groups are in the Helm release {release.name}; {fix}"))
     for api, live in found:
@@ -52,7 +49,7 @@ def take_over(client: Client, fleet: Fleet) -> list[str]:
 
 
 def _former_release(live: Manifest, release: str) -> str:
-    name = annotations_of(live).get(_HELM_RELEASE, release)
+    name = annotations_of(live).get(HELM_RELEASE, release)
     return annotations_of(live).get(_ADOPTED_FROM, "") if name == release else name
 
 
@@ -65,7 +62,7 @@ def _marks(fleet: Fleet, live: Manifest, ours: Manifest | None) -> Map:
     if ours:  # with what Helm asks of an object that it is to install over
         labels |= {**labels_of(ours), "app.kubernetes.io/managed-by": "Helm"}
         annotations |= annotations_of(ours) | {
-            _HELM_RELEASE: release.name,
+            HELM_RELEASE: release.name,
             "meta.helm.sh/release-namespace": release.namespace,
         }
     return {"labels": labels, "annotations": annotations}

@@ -1,20 +1,18 @@
 """The checks before a release is written to a cluster."""
 
 from collections.abc import Iterator, Sequence
-from http import HTTPStatus
 
 from nodemill.applying.cluster.live_objects import LiveObjects, is_ours
+from nodemill.applying.cluster.rights import unless_forbidden
+from nodemill.applying.cluster.skew import ControlPlaneVersions, skew_errors
 from nodemill.common.errors import BackendError
-from nodemill.common.trees import lookup
-from nodemill.common.versions import skew
-from nodemill.groups.model import Fleet, NodeGroup, ReleaseSettings
+from nodemill.groups.model import Fleet, ReleaseSettings
 from nodemill.kube.client import Client
-from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
-from nodemill.objects.kinds import TEMPLATE_SPEC
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import is_deleted, release_of
 from nodemill.objects.reference import Reference, references_in
+from nodemill.plan.model import GroupPlan
 from nodemill.rendering.objects import pinned_references, pool_reference
 
 _NAMES_SHOWN = 5
@@ -40,37 +38,41 @@ def missing_pins(seen: LiveObjects, fleet: Fleet) -> Iterator[str]:
             yield f"The pinned {template} does not exist; remove it from pinnedNames of {group.name}."
 
 
-def control_plane_version(client: Client, release: ReleaseSettings) -> str | None:
-    """The version of its oldest machine, without `v`. None if it is unknown. A missing Cluster is an error."""
+def read_cluster(client: Client, release: ReleaseSettings) -> Manifest | None:
+    """None if we may not read it. A missing Cluster is an error."""
     clusters = client.api(kinds.CLUSTER, release.namespace)
-    try:
-        if (cluster := clusters.get(release.cluster)) is None:
-            names = [item["metadata"]["name"] for item in clusters.all()]
-            others = f"it has {', '.join(names[:_NAMES_SHOWN])}" if names else "it has none"
-            fix = "set clusterName and -n to those of the cluster"
-            raise BackendError(f"the namespace {release.namespace} has no Cluster {release.cluster} ({others}); {fix}")
-        control_plane = _control_plane(client, cluster)
-    except ApiError as error:
-        if error.status != HTTPStatus.FORBIDDEN:
-            raise
-        return None
-    versions = (
-        lookup(control_plane, ("status", "version")),
-        lookup(control_plane, ("spec", "version")),
-        lookup(cluster, ("spec", "topology", "version")),
-    )
-    return next((str(version).removeprefix("v") for version in versions if version), None)
+    with unless_forbidden():
+        if cluster := clusters.get(release.cluster):
+            return cluster
+        names = [item["metadata"]["name"] for item in clusters.all()]
+        others = f"it has {', '.join(names[:_NAMES_SHOWN])}" if names else "it has none"
+        fix = "set clusterName and -n to those of the cluster"
+        raise BackendError(f"the namespace {release.namespace} has no Cluster {release.cluster} ({others}); {fix}")
+    return None
 
 
-def _control_plane(client: Client, cluster: Manifest) -> Manifest | None:
-    reference = references_in(cluster).get("controlPlane")
-    api = reference and client.find_api(reference.kind, reference.namespace)
-    return api.get(reference.name) if reference and api else None
+def control_plane_versions(client: Client, cluster: Manifest | None) -> ControlPlaneVersions | None:
+    reference = references_in(cluster).get("controlPlane") if cluster else None
+    with unless_forbidden():
+        api = reference and client.find_api(reference.kind, reference.namespace)
+        return ControlPlaneVersions.of(cluster, api.get(reference.name) if reference and api else None)
+    return None
 
 
-def newer_workers(seen: LiveObjects, groups: Sequence[NodeGroup], control_plane: str) -> Iterator[str]:
-    """Errors for groups that would move to a version newer than the control plane's."""
-    for group in groups:
+def version_problems(
+    seen: LiveObjects, fleet: Fleet, plans: Sequence[GroupPlan], control_plane: ControlPlaneVersions
+) -> Iterator[str]:
+    growing = {plan.name for plan in plans if plan.machines.create or plan.machines.replace}
+    for group in (group for group in fleet.groups if not group.has_vnodes):
         live = seen.found.get(pool_reference(seen.release, group))
-        if lookup(live, (*TEMPLATE_SPEC, "version")) != f"v{group.version}":
-            yield from skew(group.name, group.version, control_plane)
+        yield from skew_errors(group, live, group.name in growing, control_plane)
+
+
+def blocked_groups(seen: LiveObjects, fleet: Fleet, control_plane: ControlPlaneVersions) -> dict[str, str]:
+    """By name, each group in which a deleted machine would get no successor, with the reason."""
+    return {
+        group.name: error
+        for group in fleet.groups
+        if not group.has_vnodes
+        for error in skew_errors(group, seen.found.get(pool_reference(seen.release, group)), True, control_plane)
+    }

@@ -1,11 +1,13 @@
 """From a release and what a cluster has of it, to the plan and the writes that carry it out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from nodemill.applying.cluster import preflight
-from nodemill.applying.cluster.fields import REPLICAS, Change, change_of
+from nodemill.applying.cluster.fields import REPLICAS, Change, applied_paths, change_of
 from nodemill.applying.cluster.live_objects import LiveObjects, Scope, is_ours, read_live_objects
+from nodemill.applying.cluster.predecessors import with_predecessors
+from nodemill.applying.cluster.progress import held_back
 from nodemill.applying.cluster.prune import unneeded
 from nodemill.applying.cluster.requests import Request, requests_for
 from nodemill.applying.cluster.writes import crd_changes
@@ -15,16 +17,30 @@ from nodemill.common.trees import format_key, lookup
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import Client
 from nodemill.objects import kinds
+from nodemill.objects.clusterapi import machine_labels
 from nodemill.objects.crds import needed_crds
 from nodemill.objects.kinds import Purpose, Stage, kind_of
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.metadata import GROUP_LABEL, labels_of, node_group_of
+from nodemill.objects.metadata import (
+    GROUP_LABEL,
+    HELM_RELEASE,
+    NO_HEALTH_CHECK,
+    annotations_of,
+    is_kept,
+    labels_of,
+    node_group_of,
+)
 from nodemill.objects.normalize import as_authored
 from nodemill.objects.reference import Reference
 from nodemill.plan.compare import Base
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
 from nodemill.plan.pools import POOL_TYPES
 from nodemill.trace.plans import traced_plan
+
+_RETURNING = (
+    "It seems to return to its Helm release, and Helm 3 then writes no change to it. "
+    "After the upgrade, run: helm get manifest RELEASE | kubectl apply -f -"
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +52,7 @@ class Proposal:
     roots: tuple[Manifest, ...] = ()  # the rendered MachineDeployments and VNodeGroups
     group_names: frozenset[str] = frozenset()
     requests: tuple[Request, ...] = ()
+    blocked: Mapping[str, str] = field(default_factory=dict)  # why a group can get no new machine, by its name
 
     @property
     def has_writes(self) -> bool:
@@ -57,19 +74,32 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
     changes = list(filter(None, (change_of(item, seen.found.get(Reference.of(item))) for item in rendered)))
     doomed, still_needed = _deletions(client, seen, rendered, intent)
 
-    plan = traced_plan(_base(seen, rendered, changes), [fleet])
-    groups = [_as_live(group, intent) for group in plan.groups if _is_chosen(group, intent)]
+    needs_cluster = any(not group.has_vnodes for group in fleet.groups)
+    cluster = preflight.read_cluster(client, fleet.release) if needs_cluster else None
+    base = replace(_base(seen, rendered, changes, cluster), progress=held_back(client, seen.found, rendered))
+    plan = traced_plan(base, [fleet])
+    groups = [_as_live(group, seen, intent) for group in plan.groups if _is_chosen(group, intent)]
+    groups = list(with_predecessors(client, fleet.release, groups))
     in_groups = {Reference.of(item) for group in groups if group.action == Action.DELETE for item in group.before}
     others = [(change.rendered, Action.UPDATE if change.live else Action.CREATE) for change in new_crds]
     others += [(live, Action.DELETE) for live in doomed if Reference.of(live) not in in_groups]
-    errors, warnings = _objections(client, fleet, seen, rendered)
+    errors = [*preflight.ownership_problems(seen, rendered), *preflight.missing_pins(seen, fleet)]
+    warnings, blocked = [], {}
+    if versions := preflight.control_plane_versions(client, cluster):
+        errors += preflight.version_problems(seen, fleet, groups, versions)
+        blocked = preflight.blocked_groups(seen, fleet, versions)
+    elif needs_cluster:
+        warnings.append(
+            f"The control plane of {fleet.release.cluster} shows no version, so the workers' is not checked."
+        )
     warnings += _drift(changes, seen)
     requests = requests_for(seen, rendered, doomed, intent)
     disks = [disk for request in requests.to_send for disk in request.disk_names]
     if still_needed:
         names = ", ".join(dict.fromkeys(live["metadata"]["name"] for live in still_needed))
         warnings.append(f"These go only once no machine needs them, at the latest with a later --prune: {names}.")
-    plan = Plan(
+    plan = replace(
+        plan,
         groups=tuple(groups),
         objects=(
             *(item for item in plan.objects if item.after and scope.covers(item.after[0]) and not intent.destroy),
@@ -91,6 +121,7 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
         roots,
         seen.group_names,
         tuple(requests.to_send),
+        blocked,
     )
 
 
@@ -145,7 +176,7 @@ def _is_left_to_the_controller(live: Manifest, seen: LiveObjects) -> bool:
     return kind_of(live) == kinds.VNODE and "finalizers" in live["metadata"] and _vnode_group(live) in seen.found
 
 
-def _base(seen: LiveObjects, rendered: list[Manifest], changes: list[Change]) -> Base:
+def _base(seen: LiveObjects, rendered: list[Manifest], changes: list[Change], cluster: Manifest | None) -> Base:
     """The live objects. For one that would not change, our own is used, to leave out the server's defaults."""
     wanted = {Reference.of(item): item for item in rendered}
     relevant = seen.ours | {reference: seen.found[reference] for reference in wanted if reference in seen.found}
@@ -157,6 +188,8 @@ def _base(seen: LiveObjects, rendered: list[Manifest], changes: list[Change]) ->
         wanted[reference] if reference in wanted and reference not in changing else as_authored(live)
         for reference, live in relevant.items()
     ]
+    if cluster and lookup(cluster, ("spec", "paused")):  # all else in it is no part of the release's plan
+        stored.append({**as_authored(cluster), "spec": {"paused": True}})
     running = {reference: count for reference, root in roots.items() if (count := lookup(root, REPLICAS)) is not None}
     return Base(stored, "the cluster", running=running)
 
@@ -166,25 +199,24 @@ def _is_chosen(group: GroupPlan, intent: Intent) -> bool:
     return group.action != Action.DELETE or intent.chooses(group.name, group.before[-1]["metadata"]["name"])
 
 
-def _as_live(group: GroupPlan, intent: Intent) -> GroupPlan:
-    if group.action != Action.DELETE:
+def _as_live(group: GroupPlan, seen: LiveObjects, intent: Intent) -> GroupPlan:
+    if not group.before:
         return group
-    if intent.destroy:
-        return replace(group, causes=(), notes=())
-    return replace(group, notes=() if intent.prune else (REMOVED_GROUP_NOTE,))
+    live = seen.found.get(Reference.of(group.before[-1]))
+    if group.action != Action.DELETE:
+        return replace(group, notes=(*group.notes, _RETURNING)) if _returns_under_helm(group, live) else group
+    if intent.destroy or intent.prune:
+        return replace(group, causes=() if intent.destroy else group.causes, notes=(), is_left_running=False)
+    # If another tool deploys the release, the offline note says what that tool does.
+    return replace(group, notes=(REMOVED_GROUP_NOTE,), is_left_running=True) if applied_paths(live) else group
 
 
-def _objections(
-    client: Client, fleet: Fleet, seen: LiveObjects, rendered: list[Manifest]
-) -> tuple[list[str], list[str]]:
-    """Errors, and warnings."""
-    groups = [group for group in fleet.groups if not group.has_vnodes]
-    errors = [*preflight.ownership_problems(seen, rendered), *preflight.missing_pins(seen, fleet)]
-    if not groups:
-        return errors, []
-    if version := preflight.control_plane_version(client, fleet.release):
-        return [*errors, *preflight.newer_workers(seen, groups, version)], []
-    return errors, [f"The control plane of {fleet.release.cluster} shows no version, so the workers' is not checked."]
+def _returns_under_helm(group: GroupPlan, live: Manifest | None) -> bool:
+    """A kept group loses its health check when it leaves a Helm release, and nothing else shows that it has left."""
+    if live is None or HELM_RELEASE not in annotations_of(live) or not is_kept(live):
+        return False
+    was, now = (kinds.MACHINE_HEALTH_CHECK in map(kind_of, side) for side in (group.before, group.after))
+    return now and not was and NO_HEALTH_CHECK not in machine_labels(live)
 
 
 def _drift(changes: list[Change], seen: LiveObjects) -> Iterator[str]:

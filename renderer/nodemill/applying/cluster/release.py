@@ -141,4 +141,7 @@ class ClusterRelease:
             deletions=(Deletion(name, ASKED_FOR, disks),),
         )
         requests = tuple(item for item in self._shown.requests if item.group.name == labels_of(live).get(GROUP_LABEL))
-        return Proposal(Plan((plan,)), doomed=(live,), group_names=self._shown.group_names, requests=requests)
+        errors = tuple(filter(None, [self._shown.blocked.get(machine.group)]))
+        return Proposal(
+            Plan((plan,), errors=errors), doomed=(live,), group_names=self._shown.group_names, requests=requests
+        )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from nodemill.applying.cluster.progress import is_outdated
 from nodemill.applying.cluster.prune import machine_set_of
 from nodemill.applying.model import MachineStatus
 from nodemill.common.trees import Map, lookup
@@ -14,7 +15,6 @@ from nodemill.objects.metadata import GROUP_LABEL, SLOT_LABEL, labels_of
 from nodemill.objects.reference import Reference
 from nodemill.objects.vnodes import members_of
 from nodemill.plan.pools import Pool
-from nodemill.plan.pools.machine_deployment import machine_triggers
 
 _STATES = {"Running": "ready", "Deleting": "deleting", "Deleted": "deleting", "Failed": "failed", "Stopped": "stopped"}
 
@@ -45,7 +45,7 @@ def machine_statuses(
         for machine in members:
             source = sets.get(machine_set_of(machine) or "")
             is_current = machine["metadata"]["name"] in listed or bool(
-                wanted and source and machine_triggers(source) == machine_triggers(wanted.root)
+                wanted and source and not is_outdated(source, wanted.root)
             )
             yield _status(release, wanted or group, machine, is_current)
         expected = lookup(group.root, ("spec", "replicas"), group.least_count) if wanted else 0
@@ -57,13 +57,15 @@ def _status(release: str, group: Pool, machine: Manifest, is_current: bool) -> M
     status, slot = machine.get("status", {}), labels_of(machine).get(SLOT_LABEL, "")
     addresses = (item["address"] for item in status.get("addresses") or () if item["type"] == "InternalIP")
     ready: Map = next((item for item in status.get("conditions") or () if item["type"] == "Ready"), {})
+    state = _STATES.get(status.get("phase", ""), "starting")
     return MachineStatus(
         release=release,
         group=group.name,
         slot=int(slot) if slot.isdecimal() else None,
         name=machine["metadata"]["name"],
         driver=group.driver,
-        state=_STATES.get(status.get("phase", ""), "starting"),
+        # A Machine stays in the phase Running when its Node fails.
+        state="starting" if state == "ready" and ready.get("status", "True") != "True" else state,
         current=is_current,
         address=next(addresses, ""),
         host=machine["spec"].get("host", ""),

@@ -3,8 +3,11 @@
 import time
 from collections.abc import Sequence
 
+from nodemill.applying.cluster.progress import is_outdated, machine_sets
 from nodemill.common.trees import lookup
 from nodemill.kube.client import Client
+from nodemill.objects import kinds
+from nodemill.objects.clusterapi import PAUSED
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of
 from nodemill.objects.reference import Reference
@@ -26,9 +29,10 @@ def wait_for(
     while pending:
         apis = {client.api_of(root) for root in pending.values()}
         found = {Reference.of(live): live for api in apis for live in api.all()}
+        sets = machine_sets(client, (item for item in pending if item.kind == kinds.MACHINE_DEPLOYMENT))
         for reference in list(pending):
             live = found.get(reference)
-            state, is_done = _leaving(live) if reference in leaving else progress(live)
+            state, is_done = _leaving(live) if reference in leaving else progress(live, sets.get(reference, ()))
             if said.get(reference) != state:
                 said[reference] = state
                 report(Event(reference.name, state, is_done))
@@ -43,17 +47,20 @@ def wait_for(
     return halted
 
 
-def progress(live: Manifest | None) -> tuple[str, bool]:
+def progress(live: Manifest | None, sets: Sequence[Manifest] = ()) -> tuple[str, bool]:
     """How far a group has come, and whether that is all the way."""
     if live is None:
         return "it does not exist", False
     spec, status = live["spec"], live.get("status", {})
-    if spec.get("paused"):
+    if _is_paused(live):
         return "paused", True
     if status.get("observedGeneration", 0) < live["metadata"]["generation"]:
         return "its controller has not yet seen the change", False
     wanted = spec.get("replicas", status.get("replicas", 0))
     existing, current = status.get("replicas", 0), status.get("upToDateReplicas", status.get("updatedReplicas", 0))
+    # A MachineDeployment adds up its MachineSets' counts, which call the old machines up to date for a moment longer.
+    outdated = sum(_size(item) for item in sets if is_outdated(item, live))
+    current = max(min(current or 0, existing - outdated), 0)
     ready = status.get("availableReplicas", status.get("readyReplicas", 0))
     types = (
         lookup(spec, path) for path in (("strategy", "type"), ("rollout", "strategy", "type"), ("rollout", "type"))
@@ -62,6 +69,17 @@ def progress(live: Manifest | None) -> tuple[str, bool]:
     if is_done and (approved_disks(live) or TAKE_OVER in annotations_of(live)):
         return "its controller has yet to do what was asked", False
     return f"{current} of {wanted} machines are up to date, and {ready} of {existing} ready", is_done
+
+
+def _size(machine_set: Manifest) -> int:
+    return int(max(lookup(machine_set, (part, "replicas")) or 0 for part in ("spec", "status")))
+
+
+def _is_paused(live: Manifest) -> bool:
+    """The condition tells of a paused Cluster too. v1beta1 has it in a list of its own."""
+    conditions = lookup(live, ("status", "v1beta2", "conditions")) or lookup(live, ("status", "conditions")) or ()
+    says_so = any((item["type"], item["status"]) == ("Paused", "True") for item in conditions)
+    return says_so or PAUSED in annotations_of(live) or bool(live["spec"].get("paused"))
 
 
 def _leaving(live: Manifest | None) -> tuple[str, bool]:

@@ -14,6 +14,7 @@ from nodemill.common.trees import format_key, lookup
 from nodemill.kube.client import MANAGER, Api, Client
 from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
+from nodemill.objects.clusterapi import is_autoscaled, size_bounds
 from nodemill.objects.kinds import Stage, kind_of
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.redaction import scrubbed
@@ -91,8 +92,8 @@ class Writer:
     def _write(self, change: Change, require_lock: RequireLock, report: Report) -> None:
         api, name = self._api(change), change.reference.name
         require_lock()
-        if lookup(change.rendered, REPLICAS) is None and REPLICAS in applied_paths(change.live):
-            _hand_over_replicas(api, change)
+        if change.live and lookup(change.rendered, REPLICAS) is None:
+            _hand_over_replicas(api, change.rendered, change.live)
         self._apply(change, dry_run=False)
         for path in change.removals:
             api.patch(name, nested(path, None))
@@ -129,16 +130,23 @@ class Writer:
         return self._client.api_of(manifest)
 
 
-def _hand_over_replicas(api: Api, change: Change) -> None:
-    """Gives `replicas` a second manager, or the server would reset it when we stop applying it."""
+def _hand_over_replicas(api: Api, rendered: Manifest, live: Manifest) -> None:
+    """Gives `replicas` a second manager, or the server would reset it when we stop applying it.
+
+    A fixed count outside the autoscaler's bounds moves into them, as Cluster API moves it under any other tool.
+    """
+    running, bounds = lookup(live, REPLICAS), size_bounds(rendered)
+    wanted = bounds.nearest(running) if bounds and running is not None and not is_autoscaled(live) else running
+    if wanted == running and REPLICAS not in applied_paths(live):
+        return
     count: Manifest = {
-        "apiVersion": change.rendered["apiVersion"],
-        "kind": change.rendered["kind"],
-        "metadata": {"name": change.reference.name},
-        "spec": {"replicas": lookup(change.live, REPLICAS)},
+        "apiVersion": rendered["apiVersion"],
+        "kind": rendered["kind"],
+        "metadata": {"name": rendered["metadata"]["name"]},
+        "spec": {"replicas": wanted},
     }
     try:
-        api.apply(count, manager=f"{MANAGER}-autoscaling")
+        api.apply(count, manager=f"{MANAGER}-autoscaling", force=wanted != running)
     except ApiError as error:
         if error.status != HTTPStatus.CONFLICT:  # it has just been scaled, and so has another manager
             raise

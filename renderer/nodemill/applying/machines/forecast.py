@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from nodemill.common.wording import some
-from nodemill.plan.model import Action, Cause, Deletion, GroupPlan, Machines
+from nodemill.plan.model import MACHINES, MISSING, Action, Cause, Deletion, GroupPlan, Machines
 from nodemill.rollout.demand import predecessors_by_slot
 from nodemill.rollout.engine import Assessment, assess
 from nodemill.rollout.model import REMAINS, Desired, Machine, Owner, State, Target
@@ -31,12 +31,13 @@ def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: 
         min_available=max(untouched, min(ready, size - target.max_unavailable)),
         max_existing=max(len(machines), size + min(target.max_surge, counts.replace)),
         at_a_time=min(target.max_unavailable + target.max_surge, counts.replace),
-        causes=tuple(_causes(target, predecessors, counts, origin)),
+        causes=tuple(_causes(target, assessment, counts, origin)),
         destroyed_disks=tuple(sorted({disk for deletion in deletions for disk in deletion.disks})),
         notes=tuple(_notes(assessment)),
         deletions=deletions,
         in_doubt=len(assessment.spared),
         existing=len(machines),
+        adopts=origin is not None and target.take_over and any(machine.foreign for machine in machines),
     )
     if target.paused and plan.action != Action.NONE:
         note = "The group is paused, so its machines are left alone, although they do not match."
@@ -51,6 +52,7 @@ def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: 
             destroyed_disks=(),
             notes=(note,),
             deletions=(),
+            adopts=False,
         )
     return plan
 
@@ -74,11 +76,10 @@ def _action(assessment: Assessment, counts: Machines, exists: bool, stays: bool)
     return Action.NONE if assessment.is_settled else Action.UPDATE
 
 
-def _causes(
-    target: Target, predecessors: dict[int, Machine], counts: Machines, origin: Origin | None
-) -> Iterator[Cause]:
+def _causes(target: Target, assessment: Assessment, counts: Machines, origin: Origin | None) -> Iterator[Cause]:
     if origin is None:
         return
+    predecessors = predecessors_by_slot(assessment)
     found: dict[str, Cause] = {}
     for slot, machine in sorted(predecessors.items()):
         if (
@@ -95,8 +96,15 @@ def _causes(
                 item.field: item for item in _changes(machine, target.desired[slot], origin) if item.field not in found
             }
     yield from found.values()
-    if growth := counts.create - counts.delete:
-        yield cause(("machineCount",), len(target.desired) - growth, len(target.desired), False, None, origin)
+    # A group grows at its end, so no count explains a gap below a slot that has a machine.
+    taken = (*assessment.kept.values(), *assessment.spared, *(step.machine for step in assessment.deletions))
+    last = max((machine.key.slot for machine in taken if machine.state != State.INCOMPLETE), default=-1)
+    gaps = [item for item in assessment.missing if item.slot < last and item.slot not in predecessors]
+    yield from (Cause(item.name, None, MISSING) for item in gaps)
+    if growth := counts.create - len(gaps) - counts.delete:
+        count = cause(("machineCount",), len(target.desired) - growth, len(target.desired), False, None, origin)
+        # Machines do not store the count, so a higher one looks the same as the loss of the last machines.
+        yield replace(count, field=MACHINES, before=count.before - len(gaps)) if growth > 0 else count
 
 
 def _changes(machine: Machine, desired: Desired, origin: Origin) -> Iterator[Cause]:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from nodemill.applying.machines.forecast import forecast
+from nodemill.applying.machines.outcome import result_of
 from nodemill.applying.machines.status import machine_statuses
 from nodemill.applying.machines.targets import target_of
 from nodemill.applying.model import (
@@ -27,7 +28,7 @@ from nodemill.rollout.backends import Backends
 from nodemill.rollout.checks import objections, problems
 from nodemill.rollout.engine import assess
 from nodemill.rollout.events import Event, Report
-from nodemill.rollout.executor import STEPS_AT_ONCE, done, roll_out
+from nodemill.rollout.executor import STEPS_AT_ONCE, roll_out
 from nodemill.rollout.gate import TAKE_OVER_HINT, Doubt, Group, Reason, judge
 from nodemill.rollout.model import REMAINS, Machine, Observation, Owner, RetainedDisk, State, Target, grouped
 from nodemill.trace.causes import Origin
@@ -119,11 +120,7 @@ class DirectRelease:
                     raise
             if shown.disks and not outcome.halted:
                 self._delete_disks(shown.disks, report)
-        counts = done(outcome)
-        changed = f"{counts.create} created, {counts.replace} replaced, {counts.delete} deleted"
-        fix = ". The other machines were left as they are. Apply mended values, or the old ones to roll back"
-        halted = {group: why if group in outcome.in_doubt else why + fix for group, why in outcome.halted.items()}
-        return Result(f"{changed}, {len(outcome.started)} started", halted)
+        return result_of(outcome, shown.targets)
 
     def status(self) -> list[MachineStatus]:
         targets = list(self._wanted.values())
@@ -205,7 +202,7 @@ class DirectRelease:
         plan = replace(plan, name=self._short_name(target.name))
         if self._intent.prune or self._intent.destroy:
             return plan, True
-        return replace(plan, notes=(REMOVED_GROUP_NOTE,)), False
+        return replace(plan, notes=(REMOVED_GROUP_NOTE,), is_left_running=True), False
 
     def _unwanted_disks(
         self, seen: Observation, targets: list[Target], by_group: dict[str, list[Machine]]

@@ -11,6 +11,7 @@ from nodemill.groups.model import NodeGroup, ReleaseSettings
 from nodemill.objects import kinds
 from nodemill.objects.kinds import Kind
 from nodemill.objects.manifest import Manifest
+from nodemill.objects.metadata import NO_HEALTH_CHECK
 
 TIMEOUTS = ("nodeDrainTimeout", "nodeVolumeDetachTimeout", "nodeDeletionTimeout")
 
@@ -18,7 +19,8 @@ TIMEOUTS = ("nodeDrainTimeout", "nodeVolumeDetachTimeout", "nodeDeletionTimeout"
 def machine_deployment(release: ReleaseSettings, group: NodeGroup) -> Manifest:
     version = release.settings["apiVersions"]["clusterAPI"]
     selector = machine_selector(release, group)
-    labels = text_map(group.pins.get("templateLabels")) | group.labels.synced | selector
+    unchecked = {} if group.settings["healthCheck"]["enabled"] else {NO_HEALTH_CHECK: "true"}
+    labels = unchecked | text_map(group.pins.get("templateLabels")) | group.labels.synced | selector
     machine = {
         "clusterName": release.cluster,
         "version": f"v{group.version}",

@@ -17,7 +17,7 @@ from nodemill.objects.clusterapi import (
 )
 from nodemill.objects.kinds import TEMPLATE_SPEC
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.metadata import annotations_of, is_kept
+from nodemill.objects.metadata import NO_HEALTH_CHECK, annotations_of, is_kept
 
 
 def describe_deployment(deployment: Manifest, bootstrap: Manifest | None, health_check: Manifest | None) -> Map:
@@ -34,7 +34,7 @@ def describe_deployment(deployment: Manifest, bootstrap: Manifest | None, health
         "gpus": compact(gpus),
         **copied_values(deployment),
         "deletionProtection": is_kept(deployment) if most_replicas(deployment) else None,
-        "nodeLabels": {label: value for label, value in labels.items() if label not in selector},
+        "nodeLabels": {label: value for label, value in labels.items() if label not in (*selector, NO_HEALTH_CHECK)},
         **{key: duration_in({**machine, **machine.get("deletion", {})}, key) for key in TIMEOUTS},
         "rolloutStrategy": rollout_strategy(deployment),
         "healthCheck": {

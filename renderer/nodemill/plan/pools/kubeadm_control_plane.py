@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from typing import Self
 
 from nodemill.common.trees import KeyPath, Map, lookup, without
-from nodemill.common.versions import minors_between
+from nodemill.common.versions import minors_between, version_numbers
 from nodemill.objects import kinds
-from nodemill.objects.kubeadm import CLUSTER, INIT, JOIN, comparable
-from nodemill.objects.metadata import api_version_of
+from nodemill.objects.kubeadm import CLUSTER, HEALTH_TIMEOUT, INIT, JOIN, as_join, comparable, stored
+from nodemill.objects.metadata import annotations_of, api_version_of
+from nodemill.plan.budget import Strategy
+from nodemill.plan.differences import Change, differences
 from nodemill.plan.model import Effect
 from nodemill.plan.pools.control_plane import ControlPlane
+from nodemill.plan.spec_rules import certificate_faults, kubeadm_faults, naming_faults
 
 _CONFIG = "kubeadmConfigSpec"
 # What PrepareKubeadmConfigsForDiff leaves out.
@@ -17,9 +20,10 @@ _NOT_COMPARED: tuple[KeyPath, ...] = (
     (CLUSTER, "controlPlaneEndpoint"),
     (CLUSTER, "dns"),
     (JOIN, "discovery"),
-    *((section, "timeouts", "controlPlaneComponentHealthCheckSeconds") for section in (INIT, JOIN)),
+    *((section, "timeouts", HEALTH_TIMEOUT) for section in (INIT, JOIN)),
 )
 _LOCAL_MODE = (CLUSTER, "featureGates", "ControlPlaneKubeletLocalMode")  # the controller turns it on from 1.31 to 1.35
+_SKIP_DNS = "controlplane.cluster.x-k8s.io/skip-coredns"
 
 
 class KubeadmControlPlane(ControlPlane):
@@ -28,11 +32,20 @@ class KubeadmControlPlane(ControlPlane):
 
     @property
     def configuration(self) -> Map:
-        config = comparable(self.spec.get(_CONFIG), api_version_of(self.root))
-        is_default = lookup(config, _LOCAL_MODE) and 0 <= minors_between("1.31", self.version) < 5
-        for path in (*_NOT_COMPARED, *([_LOCAL_MODE] if is_default else [])):
-            config = without(config, path)
-        return {_CONFIG: comparable(config, "v1beta2")}  # once more, as that may have left maps empty
+        return {_CONFIG: self._compared()}
+
+    @property
+    def strategy(self) -> Strategy:
+        """Cluster API reads a `maxSurge` in quotes as a number, and a percentage as 0."""
+        surge = str(super().strategy.max_surge)
+        return Strategy(0, int(surge) if surge.removeprefix("-").isdecimal() else 0)
+
+    def changes(self, before: Self) -> list[Change]:
+        spared = (_CONFIG, INIT) if self._first_passes_as_joined(before) else None
+        return [
+            found.as_change(Effect.IN_PLACE if found.path[:2] == spared else self.effect_of(found))
+            for found in differences(before.triggers, {**self.triggers, _CONFIG: self._compared(before)})
+        ]
 
     def count_replaced(self, before: Self) -> int:
         return 1 if self._rolls_only_for(INIT, before) else super().count_replaced(before)
@@ -42,6 +55,11 @@ class KubeadmControlPlane(ControlPlane):
             yield f"Only the machine that started the cluster has an {INIT}. If it is gone already, none is replaced."
         if self._rolls_only_for(JOIN, before):
             yield f"The machine that started the cluster has no {JOIN}. If it is still there, it may stay."
+        if {effect for _, effect in self.changes(before)} == {Effect.IN_PLACE} and self._first_passes_as_joined(before):
+            yield (
+                f"No machine gets the new {INIT}, as the one that started the cluster matches the {JOIN}. "
+                "Cluster API 1.11 and earlier replace that machine."
+            )
 
     def refusals(self, before: Self | None) -> Iterator[str]:
         yield from self.skipped_minor(before)
@@ -49,11 +67,43 @@ class KubeadmControlPlane(ControlPlane):
             yield "it needs at least one machine"
         elif self.count % 2 == 0 and not self._has_external_etcd:
             yield f"with stacked etcd it needs an odd number of machines, and not {self.count}"
-        if before and before._has_external_etcd != self._has_external_etcd:
-            yield "it cannot change between stacked and external etcd"
-        surge = self.strategy.max_surge
-        if isinstance(surge, int) and (surge > 1 or (surge == 0 and self.count < 3)):
+        if self.strategy.max_surge not in ((1,) if self.count < 3 else (0, 1)):
             yield "its maxSurge must be 1, or else 0 with at least 3 machines"
+        # Older releases lack some of these rules, so what is there already has evidently passed.
+        passed = before._faults() if before else []
+        yield from (fault for fault in self._faults(before) if fault not in passed)
+        if before:
+            yield from self._refused_steps(before)
+
+    def _faults(self, before: Self | None = None) -> list[str]:
+        config = self._stored(before)
+        return [*naming_faults(self.spec), *kubeadm_faults(config), *certificate_faults(self.spec, config)]
+
+    def _refused_steps(self, before: Self) -> Iterator[str]:
+        old, new = before._stored(), self._stored(before)
+        if before._has_external_etcd != self._has_external_etcd:
+            yield "it cannot change between stacked and external etcd"
+        for section in (CLUSTER, INIT, JOIN):
+            if section in old and section not in new:
+                yield f"its {section} cannot be removed or left empty"
+        was, now = (lookup(config, (CLUSTER, "dns", "imageTag")) for config in (old, new))
+        if was and now and version_numbers(now) < version_numbers(was) and _SKIP_DNS not in annotations_of(self.root):
+            yield f"CoreDNS cannot go back from {was} to {now}"
+
+    def _stored(self, before: Self | None = None) -> Map:
+        return stored(self.spec.get(_CONFIG), api_version_of(self.root), before._stored() if before else None)
+
+    def _compared(self, before: Self | None = None) -> Map:
+        config = self._stored(before)
+        is_default = lookup(config, _LOCAL_MODE) and 0 <= minors_between("1.31", self.version) < 5
+        for path in (*_NOT_COMPARED, *([_LOCAL_MODE] if is_default else [])):
+            config = without(config, path)
+        return comparable(config)
+
+    def _first_passes_as_joined(self, before: Self) -> bool:
+        """The controller compares the first machine with the init configuration only if it does not match the join."""
+        join = without(self._compared(before).get(JOIN, {}), ("caCertPath",))
+        return bool(as_join(before._compared().get(INIT, {})) == join)
 
     @property
     def _has_external_etcd(self) -> bool:

@@ -5,13 +5,22 @@ from typing import Self
 
 from nodemill.common.trees import Map, lookup
 from nodemill.objects import kinds
-from nodemill.objects.clusterapi import machine_labels, matches, rollout_after, rollout_strategy, selects
+from nodemill.objects.clusterapi import (
+    CLUSTER_LABEL,
+    MACHINE_LABELS,
+    machine_labels,
+    matches,
+    rollout_after,
+    rollout_strategy,
+    selects,
+)
 from nodemill.objects.kinds import TEMPLATE_SPEC
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import release_of
 from nodemill.objects.reference import Reference, references_in
 from nodemill.plan.budget import Strategy
 from nodemill.plan.pools.pool import ROLLOUT_AFTER, Pool
+from nodemill.plan.spec_rules import naming_faults
 
 _DEFAULT_BUDGET = {"maxUnavailable": 0, "maxSurge": 1}  # Cluster API's
 
@@ -53,19 +62,39 @@ class MachineDeployment(Pool):
             yield f"Keep the Secret {secret} until the rollout ends: the old machines cannot be deleted without it."
 
     def refusals(self, before: Self | None) -> Iterator[str]:
-        if not matches(self._selector, machine_labels(self.root)):
+        # The label with its name is on its Machines, but is not added to its template.
+        if not matches(self._selector, {**(lookup(self.root, MACHINE_LABELS) or {}), CLUSTER_LABEL: self.cluster}):
             yield "its selector does not match the labels of its own template"
         if lookup(self.root, (*TEMPLATE_SPEC, "clusterName")) not in (None, self.cluster):
             yield "its template names another cluster"
-        if self.strategy == Strategy(0, 0):
-            yield "maxUnavailable and maxSurge cannot both be 0"
+        bootstrap = lookup(self.root, (*TEMPLATE_SPEC, "bootstrap")) or {}
+        if not bootstrap.get("configRef") and bootstrap.get("dataSecretName") is None:
+            yield "its bootstrap has neither a configRef nor a dataSecretName"
+        if not (before and any(naming_faults(before.root["spec"]))):  # older releases accept any name
+            yield from naming_faults(self.root["spec"])
+        yield from self._budget_faults()
 
     def hazards(self, before: Self) -> Iterator[str]:
+        if any(
+            (item["operator"], len(item.get("values", ()))) != ("In", 1)
+            for item in self._selector.get("matchExpressions") or ()
+        ):
+            yield "Cluster API stops managing a group whose selector has any expression but In with one value"
         if before.count and not matches(self._selector, machine_labels(before.root)):
             yield (
                 "its new selector does not match its machines, so Cluster API would abandon them and create as many "
                 "again at once. Keep the old selector, or add a group with a new name and then remove this one"
             )
+
+    def _budget_faults(self) -> Iterator[str]:
+        given = rollout_strategy(self.root)
+        budget = ({} if given["type"] == "OnDelete" else _DEFAULT_BUDGET) | given.get("rollingUpdate", {})
+        limits = {name: budget.get(name) for name in _DEFAULT_BUDGET}
+        if set(limits.values()) == {0}:
+            yield "maxUnavailable and maxSurge cannot both be 0"
+        for name, limit in limits.items():
+            if isinstance(limit, str) and not limit.endswith("%"):
+                yield f"its {name} is in quotes, but is no percentage"
 
     @property
     def _server(self) -> Map:
@@ -73,7 +102,9 @@ class MachineDeployment(Pool):
 
     @property
     def _selector(self) -> Map:
-        return self.root["spec"].get("selector") or {}
+        """As the webhook leaves it, which always writes the cluster's label."""
+        given = self.root["spec"].get("selector") or {}
+        return {**given, "matchLabels": {**(given.get("matchLabels") or {}), CLUSTER_LABEL: self.cluster}}
 
 
 def machine_triggers(owner: Manifest) -> dict[str, object]:

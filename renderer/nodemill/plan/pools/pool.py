@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 from nodemill.common.trees import lookup
-from nodemill.objects.clusterapi import MIN_SIZE, is_autoscaled, most_replicas
+from nodemill.objects.clusterapi import MIN_SIZE, PAUSED, is_autoscaled, most_replicas
 from nodemill.objects.kinds import TEMPLATE_SPEC, Kind, kind_of
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of, cluster_of, group_name_of
@@ -18,6 +18,14 @@ from nodemill.plan.model import Effect
 ROLLOUT_AFTER = "rolloutAfter"  # the name of a trigger that asks for a rollout, unless it is taken away
 
 
+class Progress(NamedTuple):
+    """The machines of a pool whose rollout is held back, as its cluster has them."""
+
+    existing: int
+    outdated: int  # measured against the new objects
+    outgoing: Mapping[str, str] | None = None  # those by name, each with its reason, if the pool knows them
+
+
 @dataclass
 class Pool(ABC):
     """An object that owns machines, with the objects that go with it. A new kind defines the abstract members."""
@@ -27,6 +35,9 @@ class Pool(ABC):
     root: Manifest
     parts: list[Manifest] = field(default_factory=list)
     running: int | None = None  # how many machines it has, if a cluster was asked
+    progress: Progress | None = None
+    is_paused_from_outside: bool = False  # as with its Cluster
+    left_out: list[Manifest] = field(default_factory=list)  # parts that it uses, and that are not compared
 
     @property
     @abstractmethod
@@ -64,7 +75,11 @@ class Pool(ABC):
         return next((manifest for manifest in self.parts if Reference.of(manifest) == wanted), None)
 
     def without(self, parts: Collection[Reference]) -> Self:
-        return replace(self, parts=[manifest for manifest in self.parts if Reference.of(manifest) not in parts])
+        return replace(
+            self,
+            parts=[manifest for manifest in self.parts if Reference.of(manifest) not in parts],
+            left_out=[manifest for manifest in self.parts if Reference.of(manifest) in parts],
+        )
 
     @property
     def name(self) -> str:
@@ -89,7 +104,9 @@ class Pool(ABC):
 
     @property
     def is_paused(self) -> bool:
-        return bool(self.root["spec"].get("paused"))
+        return (
+            bool(self.root["spec"].get("paused")) or PAUSED in annotations_of(self.root) or self.is_paused_from_outside
+        )
 
     @property
     def is_autoscaled(self) -> bool:

@@ -36,10 +36,8 @@ class TopologyMember(Pool):
 
     @classmethod
     def gather(cls, roots: list[Manifest], objects: Mapping[Reference, Manifest]) -> Iterator[Self]:
-        for cluster in roots:
-            if not (topology := lookup(cluster, ("spec", "topology"))):
-                continue
-            blueprint = objects.get(_class_of(cluster))
+        for cluster in filter(has_topology, roots):
+            topology, blueprint = cluster["spec"]["topology"], objects.get(class_of(cluster))
             members = [(_CONTROL_PLANE, topology.get(_CONTROL_PLANE) or {})]
             members += [(key, item) for key in _CLASS_SELECTORS for item in lookup(topology, ("workers", key)) or ()]
             for section, entry in members:
@@ -87,7 +85,11 @@ class TopologyMember(Pool):
         return (self.root["spec"]["version"] or "").removeprefix("v") or None
 
 
-def _class_of(cluster: Manifest) -> Reference:
+def has_topology(manifest: Manifest) -> bool:
+    return kind_of(manifest) == kinds.CLUSTER and bool(lookup(manifest, ("spec", "topology")))
+
+
+def class_of(cluster: Manifest) -> Reference:
     topology = cluster["spec"]["topology"]
     given = topology.get("classRef") or {"name": topology.get("class"), "namespace": topology.get("classNamespace")}
     return Reference(kinds.CLUSTER_CLASS, given.get("namespace") or Reference.of(cluster).namespace, given["name"])
@@ -97,7 +99,7 @@ def _stand_in(cluster: Manifest, entry: Map, definition: Map | None) -> Manifest
     topology, (_, namespace, name) = cluster["spec"]["topology"], Reference.of(cluster)
     given = [*(topology.get("variables") or ()), *(lookup(entry, ("variables", "overrides")) or ())]
     variables = {item["name"]: item.get("value") for item in given if _may_use(definition, item["name"])}
-    shared = {"clusterName": name, "clusterClass": _class_of(cluster).name, "version": topology.get("version")}
+    shared = {"clusterName": name, "clusterClass": class_of(cluster).name, "version": topology.get("version")}
     metadata: Metadata = entry.get("metadata") or {}
     return {
         "apiVersion": cluster["apiVersion"],

@@ -37,6 +37,10 @@ class VNodeGroup(Pool):
         return str(lookup(self.root, ("spec", "template", "driver")))
 
     @property
+    def version(self) -> str | None:
+        return lookup(self.root, ("spec", "template", "kubernetesVersion")) or None
+
+    @property
     def data_disks(self) -> dict[str, bool]:
         return data_disks(self.root["spec"]["template"])
 

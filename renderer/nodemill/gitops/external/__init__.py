@@ -1,0 +1,1 @@
+"""Releases that other tools render: any Helm chart, a kustomization, or plain manifests."""

@@ -1,0 +1,166 @@
+"""Rendering both sides of each release that another tool renders, as far as they differ."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from nodemill.common.errors import InputError, Problem
+from nodemill.gitops.external.charts import remote_parts
+from nodemill.gitops.external.helm import HelmRun, blind_spots, render
+from nodemill.gitops.external.recipe import Recipe, inputs, is_whole, recipe_of
+from nodemill.gitops.external.side import Side, Snapshot, opened
+from nodemill.gitops.files import Files, WorkTree
+from nodemill.objects.manifest import Manifest
+from nodemill.plan.compare import Base, Head
+from nodemill.plan.inventory import take_inventory
+from nodemill.plan.model import Plan
+from nodemill.trace.edits import ChartChange, Edits, edits_between
+from nodemill.trace.plans import distrusting
+from nodemill.values.releases import Release
+
+T = TypeVar("T")
+R = TypeVar("R")
+Pair = tuple[Release | None, Release | None]  # a release at the base and now
+
+
+@dataclass(frozen=True)
+class Comparison:
+    base: Base
+    head: Head
+    edits: Edits
+    doubts: dict[str, str]  # by cluster, why its objects do not tell the effect
+    errors: tuple[str, ...]  # of the charts that did not render, whose objects neither side has
+
+
+def compare_all(pairs: Sequence[Pair], then: Files, project: str, ref: str) -> list[Comparison | Plan]:
+    """A release that is unchanged, or that cannot be rendered, gives its plan at once."""
+    with opened(then, project, ref) as old, opened(WorkTree(), project) as new:
+        return _on_every_core(lambda pair: _outcome(old, new, pair), pairs)
+
+
+def render_all(releases: Sequence[Release], project: str) -> list[list[Manifest]]:
+    def objects_of(release: Release) -> list[Manifest]:
+        with _blaming(side, release):
+            recipe = recipe_of(side, release)
+            return [*recipe.objects, *(item for run in recipe.runs.values() for item in render(side, run))]
+
+    with opened(WorkTree(), project) as side:
+        return _on_every_core(objects_of, releases)
+
+
+def _on_every_core(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    # One more than there are cores, as a thread also reads what its Helm has printed.
+    with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
+        try:
+            return list(pool.map(work, items))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _blaming(side: Side, release: Release | None, part: str = "") -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        subject = f"The release {release.name if release else ''}" + (f" ({part})" if part else "")
+        where = f" at {side.label}" if side.label else ""
+        raise InputError(Problem(f"{subject} cannot be rendered{where}: {side.unstaged(str(error))}")) from None
+
+
+def _outcome(old: Side, new: Side, pair: Pair) -> Comparison | Plan:
+    try:
+        return _compare(old, new, *pair) or Plan((), unchanged_releases=1)
+    except InputError as error:
+        return Plan((), errors=(str(error),), is_partial=True)
+
+
+def _compare(old: Side, new: Side, was: Release | None, now: Release | None) -> Comparison | None:
+    before, after = _Rendering(old, was), _Rendering(new, now)
+    if was and now and was.recipe == now.recipe and before.files == after.files and is_whole(now, after.files):
+        return None
+    old_recipe, new_recipe = before.recipe(), after.recipe()
+    old_runs = {title: run for title, run in old_recipe.runs.items() if run not in new_recipe.runs.values()}
+    new_runs = {title: run for title, run in new_recipe.runs.items() if run not in old_recipe.runs.values()}
+    if not (old_runs or new_runs) and old_recipe.objects == new_recipe.objects:
+        return None
+
+    old_objects, new_objects = before.render(old_runs), after.render(new_runs)
+    failed = before.failures | after.failures
+    release = now or was
+    assert release is not None
+    unseen: list[str] = []
+    doubts: dict[str, str] = {}
+    charts: list[ChartChange] = []
+    for title, run in ((title, run) for title, run in new_runs.items() if title not in failed):
+        with _blaming(new, release, title), distrusting():
+            clusters = {pool.cluster for pool in take_inventory(new_objects[title]).pools.values()}
+        subject = f"the {title} of {release.name}" if title else f"the release {release.name}"
+        unseen += [f"In {subject}, {gap}." for gap in (blind_spots(new, run) if clusters else run.gaps)]
+        renamed = (other for other in old_runs.values() if (other.namespace, other.name) == (run.namespace, run.name))
+        if former := old_runs.get(title) or next(renamed, None):
+            charts += _chart_changes(old, former, new, run, frozenset(clusters))
+            if why := _doubt(former, run, subject):
+                doubts |= dict.fromkeys(clusters, why)
+
+    def comparable(rendered: dict[str, list[Manifest]]) -> Iterator[Manifest]:
+        return (item for title, own in rendered.items() if title not in failed for item in own)
+
+    return Comparison(
+        Base([*old_recipe.objects, *comparable(old_objects)], old.label, unseen=tuple(unseen)),
+        Head([*new_recipe.objects, *comparable(new_objects)], [], owner=release.name),
+        replace(edits_between(before.files, after.files, was, now, old.label), charts=tuple(charts)),
+        doubts,
+        tuple(failed.values()),
+    )
+
+
+class _Rendering:
+    """One side of one release, which may not exist there."""
+
+    def __init__(self, side: Side, release: Release | None) -> None:
+        self._side, self._release = side, release
+        self.failures: dict[str, str] = {}
+        with _blaming(side, release):
+            self.files: Snapshot = inputs(side, release) if release else {}
+
+    def recipe(self) -> Recipe:
+        with _blaming(self._side, self._release):
+            return recipe_of(self._side, self._release) if self._release else Recipe()
+
+    def render(self, runs: dict[str, HelmRun]) -> dict[str, list[Manifest]]:
+        """A chart that fails does not keep the others from being planned."""
+        rendered = {}
+        for title, run in runs.items():
+            self.files |= run.files
+            try:
+                with _blaming(self._side, self._release, title):
+                    rendered[title] = render(self._side, run)
+            except InputError as error:
+                self.failures[title] = str(error)
+        return rendered
+
+
+def _doubt(was: HelmRun, now: HelmRun, subject: str) -> str | None:
+    if was.target != now.target:
+        return f"{subject} gets another name, chart or destination, and may be uninstalled first"
+    if was.is_suspended and not now.is_suspended:
+        return f"{subject} is resumed, with all that has changed since it was suspended"
+    return f"an input of {subject} changes that the plan cannot read" if was.opaque != now.opaque else None
+
+
+def _chart_changes(old: Side, was: HelmRun, new: Side, now: HelmRun, clusters: frozenset[str]) -> Iterator[ChartChange]:
+    if was.chart is None or now.chart is None:
+        return
+    before, after = ([part[1:3] for part in remote_parts(*side)] for side in ((old, was.chart), (new, now.chart)))
+    versions = dict(part for part in before if part not in after)
+    yield from (
+        ChartChange(clusters, name, versions.get(name), version)
+        for name, version in after
+        if (name, version) not in before
+    )
+    templates = ({path: text for path, text in run.files.items() if "templates/" in path} for run in (was, now))
+    if isinstance(now.chart, str) and next(templates) != next(templates):
+        yield ChartChange(clusters, now.chart)

@@ -1,0 +1,51 @@
+"""What a reader has to know about when a pool changes, and about the tool that deploys it."""
+
+from collections.abc import Iterator
+
+from nodemill.common.wording import counted
+from nodemill.objects import kinds
+from nodemill.objects.clusterapi import size_bounds
+from nodemill.objects.metadata import is_kept, release_of
+from nodemill.plan.pools import Pool
+
+PAUSED_CREATION = "The group is paused, so it gets its machines only when it is resumed."
+
+
+def timing_notes(before: Pool, after: Pool, rolls: bool, is_released: bool) -> Iterator[str]:
+    if rolls and after.is_paused:
+        yield "The group is paused, so this starts only when it is resumed."
+    if is_released and before.progress is None:
+        yield "Any rollout that was held back starts now. Only plan --live can count it, so all machines count here."
+    elif is_released and rolls:
+        yield "The rollout that was held back starts now."
+    if rolls and after.strategy.on_delete:
+        yield "With the OnDelete strategy, each machine is replaced only when you delete it."
+
+
+def autoscaling_notes(before: Pool, after: Pool) -> Iterator[str]:
+    was, now = size_bounds(before.root), size_bounds(after.root)
+    if was and not now and release_of(after.root):
+        yield "If the autoscaler has scaled the group, Helm 4 can set its count only with --force-conflicts."
+    if not (was and now):
+        return
+    if now.least > was.least and before.least_count < now.least:
+        yield (
+            "A higher minimum adds no machine by itself. "
+            "The autoscaler scales up to it only if it runs with --enforce-node-group-min-size."
+        )
+    if now.most < was.most and before.count > now.most:
+        yield "A lower maximum deletes no machine by itself. The autoscaler removes only those that are not needed."
+
+
+def removal_note(before: Pool) -> str:
+    if is_kept(before.root) and not release_of(before.root):
+        return "It is annotated against pruning, so its machines may go on running."
+    if is_kept(before.root):
+        return (
+            "It is protected, so Helm, Argo CD and Flux leave its machines running. "
+            f"To delete its {counted(before.count, 'machine')}, first deploy it with deletionProtection: false, "
+            "or run nodemill apply --prune."
+        )
+    if before.reference.kind == kinds.VNODE_GROUP:
+        return "Helm, Argo CD and Flux delete it with the next sync."
+    return "Helm and Flux delete it with the next sync. Argo CD leaves it running, because its Cluster owns it."
