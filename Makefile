@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 # Modules are compiled on first use, as most of what is installed is never imported.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: render test quick lint test-peer test-join bench generate binaries kwok go-programs libvirt libvirt-and-lint
+.PHONY: render test quick lint test-peer test-fields test-join bench generate binaries kwok go-programs libvirt libvirt-and-lint
 
 render: $(INSTALLED)  ## Render an example
 	@$(BIN)/nodemill render demo -f values/minimal.yaml
@@ -27,6 +27,9 @@ lint: binaries
 
 test-peer: binaries  ## The tests against the openstack-cluster chart: make test-peer PEER_CHART=path
 	PEER_CHART="$(PEER_CHART)" $(BIN)/pytest -m peer
+
+test-fields: binaries go-programs  ## As root: the plan for every field of Cluster API's pools, and not only a share
+	NODEMILL_TEST_ALL_FIELDS=1 $(BIN)/pytest tests/cluster_api/test_plan_for_every_field.py
 
 test-join: binaries libvirt  ## As root: a whole guest joins a cluster with cloud-init and kubeadm
 	DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends e2fsprogs fdisk mmdebstrap syslinux-common >/dev/null
