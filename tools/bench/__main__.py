@@ -4,12 +4,13 @@ import tempfile
 from pathlib import Path
 
 import nodemill
-from tools.bench import controller, engine, helm_capacity, planning, rendering, vnodes
+from tools.bench import controller, engine, helm_capacity, other_charts, planning, rendering, vnodes
 
 _BENCHMARKS = {
     "rendering": rendering.run,
     "vnodes": vnodes.run,
     "planning": planning.run,
+    "other-charts": other_charts.run,
     "engine": engine.run,
     "controller": controller.run,
 }

@@ -19,9 +19,7 @@ def run(folder: Path, peer: Path | None) -> None:
     (folder / "peer.yaml").write_text(to_yaml(PEER_ONLY))
     _write_values(folder / "old", names, "1.34.2")
     _write_values(folder / "new", names, "1.34.2")
-    for arguments in (["init"], ["add", "."], ["commit", "--message=base"]):
-        identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.org"]
-        subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
+    commit_all(folder)
     # The worst case: every group of every release is replaced.
     _write_values(folder / "new", names, "1.34.3")
     run_once([NODEMILL, "golden", "update"], folder)
@@ -41,6 +39,12 @@ def run(folder: Path, peer: Path | None) -> None:
         rows[0][3] = f"{seconds / costs['plan --all --base-ref'].seconds:.1f} times as fast as the peer"
         rows.append(["peer chart, both sides of each", f"{seconds:.3f}", "", ""])
     print_table(f"{_RELEASES} releases of {_GROUPS} groups", ("Command", "Seconds", "MB", "Ratio"), rows)
+
+
+def commit_all(folder: Path) -> None:
+    for arguments in (["init"], ["add", "."], ["commit", "--message=base"]):
+        identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.org"]
+        subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
 
 
 def _write_values(folder: Path, names: list[str], version: str) -> None:
