@@ -5,8 +5,8 @@ inputs:
     description: The file that lists the releases.
     default: nodemill.yaml
   base-ref:
-    description: The commit to compare with.
-    default: ${{ github.event.pull_request.base.sha }}
+    description: The commit to compare with. Empty for the one that the pull request is merged into.
+    default: ""
   max-disrupted:
     description: Fail if more machines than this are replaced or deleted. Empty for no limit.
     default: ""
@@ -34,6 +34,9 @@ runs:
         CONFIG: ${{ inputs.config }}
         BASE_REF: ${{ inputs.base-ref }}
         MAX_DISRUPTED: ${{ inputs.max-disrupted }}
-        GH_TOKEN: ${{ inputs.token }}
+        TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
+        HEAD_COMMIT: ${{ github.event.pull_request.head.sha }}
+        BASE_BRANCH: ${{ github.event.pull_request.base.ref }}
+        LABELS: ${{ toJSON(github.event.pull_request.labels.*.name) }}
       run: PATH="$RUNNER_TEMP/nodemill/bin:$PATH" "$GITHUB_ACTION_PATH/action/plan.sh"

@@ -1,6 +1,8 @@
 # Comments on each pull request which machines it replaces, and why.
 name: nodemill
-on: pull_request
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]  # a label can approve a plan that is over a limit
 permissions:
   contents: read
   pull-requests: write
