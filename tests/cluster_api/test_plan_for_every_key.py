@@ -17,7 +17,7 @@ _SIDE_BY_SIDE = 24  # a case mostly waits for the controllers
 def observations(request, tmp_path_factory):
     """A future for each edit that was selected, by name."""
     skip_unless_possible()
-    items = [item for item in request.session.items if "observations" in item.fixturenames]
+    items = [item for item in request.session.items if item.module is request.module]
     edits = [item.callspec.params["edit"] for item in items]
     folder = tmp_path_factory.mktemp("cluster-api")
     with running_cluster_api(folder, deployments_only=True) as lab, ThreadPoolExecutor(_SIDE_BY_SIDE) as pool:

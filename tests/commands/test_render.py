@@ -152,7 +152,8 @@ def test_piped_values_are_on_both_sides_of_a_plan(repository):
     plan = '"$0" -m nodemill plan prod --base-ref main -f '
     overlaid = run_program("bash", "-c", plan + "values.yaml -f <(echo machineSSHKeyName: k)", sys.executable)
     assert overlaid.out.endswith("What it can see of 1 node group stays the same.\n")
-    assert "compared with itself" in run_program("bash", "-c", plan + "<(cat values.yaml)", sys.executable).out
+    piped = run_program("bash", "-c", plan + "<(cat values.yaml)", sys.executable)
+    assert "taken to be unchanged: /dev/fd/" in piped.out
 
 
 def test_lint(nodemill):

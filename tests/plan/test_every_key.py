@@ -53,6 +53,10 @@ def test_the_action_the_counts_and_the_cause(sample, path):
     plan = plan_between(old, new)
     key = format_key(setting(path))
     is_ignored_count = path == ("nodeGroups", "booted", "machineCount")
+    if key == "paused":  # without the cluster, nobody knows what the pause has held back
+        (group,) = plan.changed_groups
+        assert (group.effect, group.machines) == ("unknown", Machines(replace=group.existing))
+        return
 
     assert {group.action for group in plan.changed_groups} == (
         set() if is_ignored_count else expected_actions(key, expected_effect_in(sample, path))
@@ -64,10 +68,11 @@ def test_the_action_the_counts_and_the_cause(sample, path):
             kind for name, kind in CHANGES_ANOTHER_OBJECT.items() if name == path[0]
         ]
     sizes = [{group.name: group.size.maximum for group in fleet.groups} for fleet in (old, new)]
+    paused = {group.name for group in new.groups if group.settings["paused"]}
     for group in plan.changed_groups:
         was, now = (size.get(group.name, 0) for size in sizes)
         counts = {
-            "create": Machines(create=now),
+            "create": Machines(create=0 if group.name in paused else now),
             "delete": Machines(delete=was),
             "replace": Machines(replace=was),
             "scale": Machines(create=max(now - was, 0), delete=max(was - now, 0)),

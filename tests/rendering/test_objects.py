@@ -36,7 +36,8 @@ def test_objects_refer_to_each_other(engine):
     assert machine["infrastructureRef"]["name"] == rendered.one("OpenStackMachineTemplate")["metadata"]["name"]
     assert machine["bootstrap"]["configRef"]["name"] == rendered.one("KubeadmConfigTemplate")["metadata"]["name"]
     assert spec["clusterName"] == machine["clusterName"] == "big"
-    assert spec["selector"] == rendered.one("MachineHealthCheck")["spec"]["selector"]
+    unless_switched_off = {"matchExpressions": [{"key": "virt.dev/no-health-check", "operator": "DoesNotExist"}]}
+    assert rendered.one("MachineHealthCheck")["spec"]["selector"] == spec["selector"] | unless_switched_off
     assert (
         spec["selector"]["matchLabels"]
         == spec["template"]["metadata"]["labels"]

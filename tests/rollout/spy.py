@@ -42,7 +42,8 @@ def watch(owner, method, kind_of):
 
 
 def kubernetes_kind(transport, method, path, *_, **query):
-    return f"{'read' if method == 'GET' or query.get('dryRun') else method} {path.split('/')[-2]}"
+    resource = path.split("/")[-1 if method == "POST" else -2]  # a POST names no object
+    return f"{'read' if method == 'GET' or query.get('dryRun') else method} {resource}"
 
 
 def request_kind(session, url, method, **_):

@@ -88,7 +88,9 @@ def test_surging_pausing_and_pruning(site):
     assert events.index(": ready at") < events.index(f"{old}: deleting")
 
     site.write(enabled=False)
-    assert "deletes the group, with 1 machine" in site.run("apply", "--yes").out
+    report = site.run("apply", "--yes").out
+    assert "leaves the group running, with 1 machine" in report
+    assert f"A prune deletes {names(site)[0]}" in report
     assert len(site.resources()["machines"]) == 1
     assert (site.apply("--prune"), site.resources()) == ((0, 0, 1), NOTHING)
 

@@ -47,7 +47,7 @@ def test_killed_after_each_stage_a_rerun_converges(release):
         stdin=[crd for crd in crds() if "vnodegroups" in crd["metadata"]["name"]],
     )
     kinds = []
-    while True:
+    for _ in range(30):
         release = ClusterRelease(release.cluster)
         release.write({"web": {}, "metal": VNODES}, **OWN_CREDENTIALS)
         Path("kinds").write_text("\n".join(kinds))
@@ -61,6 +61,8 @@ def test_killed_after_each_stage_a_rerun_converges(release):
         release.kubectl("delete", "leases", "--all")  # or each rerun would wait for the lock to expire
         release.apply("--via-cluster")
         assert "No changes" in release.run("plan", "--live", "--via-cluster").out
+    else:
+        pytest.fail(f"each run makes a new kind of write: {kinds}")
     order = [kind.split()[1] for kind in kinds]
     expected = ["customresourcedefinitions", "staticipallocations", "configmaps", "vnodes", "vnodegroups"]
     assert [kind for kind in order if kind in expected] == expected
@@ -171,6 +173,10 @@ def test_workers_may_not_be_newer_than_the_control_plane(release):
         assert (result.status, "web would run 1.34.3, newer than the control plane's 1.33.9" in result.out) == (1, True)
     assert release.versions() == {}
     release.write({"web": {}}, kubernetesVersion="1.33.9")
+    assert "creates no machine of 1.33.9 beside a control plane of 1.34.3" in release.run("apply", "--yes").out
+    assert release.versions() == {}
+    release.kubectl("patch", "othercontrolplanes", "plane", "--type=merge", "-p", '{"status": {"version": "v1.34.3"}}')
+    release.write({"web": {}})
     release.apply()
 
 

@@ -80,7 +80,7 @@ def test_a_removed_group_runs_on_until_it_is_pruned(release, batch):
     release.apply()
     before = release.versions()
     release.write({"web": {}, **batch})
-    assert "deletes the group, with 4 machines" in release.apply().out
+    assert "leaves the group running, with 4 machines" in release.apply().out
     assert release.versions() == before
     assert (release.run("apply", "--yes", "--prune", "--max-disrupted", "3").status, release.versions()) == (1, before)
     release.apply("--prune")

@@ -121,10 +121,11 @@ def consequences(group: GroupPlan, quote: Quote) -> Iterator[str]:
 
 
 def deletions(group: GroupPlan, quote: Quote) -> Iterator[str]:
+    verb = "A prune deletes" if group.is_left_running else "Deletes"
     for item in group.deletions:
         disks = (
             f" with the {'disks' if item.disks[1:] else 'disk'} {', '.join(map(quote, item.disks))}"
             if item.disks
             else ""
         )
-        yield f"Deletes {quote(item.name)}{disks}, because {item.reason}."
+        yield f"{verb} {quote(item.name)}{disks}, because {item.reason}."
