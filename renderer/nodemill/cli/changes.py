@@ -13,6 +13,7 @@ from nodemill.cli.progress import progress
 from nodemill.common.errors import InputError, Problem
 from nodemill.kube.kubeconfig import Access
 from nodemill.plan.gates import with_gate
+from nodemill.plan.model import Effect
 from nodemill.reports.text import to_text
 
 
@@ -43,6 +44,8 @@ def change(options: argparse.Namespace, intent: Intent) -> Status:
     with opened(options, replace(intent, take_over=options.take_over)) as releases:
         plan = with_gate(releases.propose(), options.max_disrupted)
         print(to_text(plan, wants_colour()), end="", flush=True)
+        if any(group.effect == Effect.REFUSED for group in plan.groups):
+            releases.check()  # a server that refuses is a failed backend, whether or not the plan saw it coming
         if plan.errors:
             return Status.CHECK_FAILED
         releases.check()
