@@ -1,6 +1,7 @@
 """What an edit does to each Cluster API group: as the plan says, and as the controllers show."""
 
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 
 import nodemill
 from tests.cluster_api.release import Release
@@ -39,10 +40,23 @@ def planned(edit):
     asked, changed = _groups_to_ask(edit), _changed_groups(edit)
     return sorted(
         Outcome(group.name, _VERDICTS[group.action], *_counts(group.machines), group.max_existing)
-        for group in plan_for(edit).groups
+        for group in plan_for(replace(edit, before=_resumed(edit.before), after=_resumed(edit.after))).groups
         if group.driver == "clusterapi"
         if group.name in asked or (group.name not in changed and group.action != "none")
     )
+
+
+def _resumed(values):
+    """As `observed` runs them. A paused group would show nothing of an edit."""
+    values = deepcopy(values)
+    for group in _groups_in(values):
+        group["paused"] = False
+    return values
+
+
+def _groups_in(values):
+    groups = values["nodeGroups"]
+    return filter(None, groups.values() if isinstance(groups, dict) else groups)
 
 
 def _counts(machines):
@@ -104,9 +118,8 @@ def _is_needed(item, groups):
 
 
 def _pinned_templates(values):
-    groups = values["nodeGroups"]
-    for group in groups.values() if isinstance(groups, dict) else groups:
-        pins = (group or {}).get("pinnedNames") or {}
+    for group in _groups_in(values):
+        pins = group.get("pinnedNames") or {}
         for key, kind in (
             ("machineTemplate", "OpenStackMachineTemplate"),
             ("bootstrapTemplate", "KubeadmConfigTemplate"),

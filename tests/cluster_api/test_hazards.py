@@ -30,6 +30,12 @@ def test_a_paused_group_rolls_only_once_resumed(deploy):
     assert deploy("server-side", web(machineFlavor="large")).machine_sets.keys() - running.machine_sets.keys()
 
 
+def test_a_group_that_starts_paused_creates_nothing(deploy):
+    (group,) = plan_for(Edit("", {**web(), "nodeGroups": {}}, web(paused=True))).groups
+    assert (group.action, group.machines.create) == ("create", 0)
+    assert deploy("server-side", web(paused=True)).machine_sets == {}
+
+
 @pytest.mark.parametrize("tool", ["apply", "helm3", "helm4"])
 def test_every_tool_leaves_scales_and_rolls_as_the_live_plan_says(deploy, live_plan, tool):
     before = deploy(tool, web())

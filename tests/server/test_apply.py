@@ -39,15 +39,11 @@ def test_a_second_apply_changes_no_object(release, versions):
 
 
 def test_killed_after_each_stage_a_rerun_converges(release):
-    release.cluster.kubectl(
-        "delete",
-        "--ignore-not-found",
-        "-f",
-        "-",
-        stdin=[crd for crd in crds() if "vnodegroups" in crd["metadata"]["name"]],
-    )
+    group_crd = [crd for crd in crds() if "vnodegroups" in crd["metadata"]["name"]]
     kinds = []
     for _ in range(30):
+        if "PATCH customresourcedefinitions" not in kinds:  # each rerun installs it
+            release.cluster.kubectl("delete", "--ignore-not-found", "-f", "-", stdin=group_crd)
         release = ClusterRelease(release.cluster)
         release.write({"web": {}, "metal": VNODES}, **OWN_CREDENTIALS)
         Path("kinds").write_text("\n".join(kinds))
