@@ -73,6 +73,7 @@ class World(SimulatedTime):
         while due := [item for item in self.agenda if item[0] <= self.now()]:
             self.agenda.remove(due[0])
             due[0][1]()
+        self._follow_originals()  # a copy that has just outlived its original is heard, or missed, at once
         self._run_kubelets()
         self._follow_originals()
         if self.killed_at is not None and self.killed_at <= self.now():
