@@ -35,9 +35,10 @@ def free_ports(count: int) -> list[int]:
 
 
 class ControlPlane:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, more_flags: dict[str, Map] | None = None) -> None:
+        """`more_flags` is by program."""
         self.kubeconfig = folder / "kubeconfig"
-        self._folder = folder
+        self._folder, self._more_flags = folder, more_flags or {}
         self._etcd_port, self._peer_port, self._port = free_ports(3)
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
 
@@ -109,6 +110,7 @@ class ControlPlane:
 
     def run(self, program: str, flags: Map, path: Path | None = None) -> None:
         """Until `kill`. `path` is for a program that `binary` does not know."""
+        flags = {**flags, **self._more_flags.get(program, {})}
         command = [path or binary(program), *(f"--{flag}={value}" for flag, value in flags.items())]
         with (self._folder / f"{program}.log").open("a") as log:
             self._processes[program] = subprocess.Popen(command, stdout=log, stderr=log)

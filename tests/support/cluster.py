@@ -17,11 +17,13 @@ from tools.control_plane import ControlPlane, wait_until
 from tools.upstream_crds import cluster_api_crds, kwok_crd, openstack_crd
 
 POLICY_NOT_READY = "failed to find resource referenced by paramKind"
+# A test's data need not survive a power cut, and its clients need no fair queues.
+_CHEAPER = {"etcd": {"unsafe-no-fsync": "true"}, "kube-apiserver": {"enable-priority-and-fairness": "false"}}
 
 
 class Cluster:
     def __init__(self, folder):
-        self.control_plane = ControlPlane(folder)
+        self.control_plane = ControlPlane(folder, _CHEAPER)
         self.kubeconfig = self.control_plane.kubeconfig
         self._discovery_cache = folder / "cache"
         self._environment = {

@@ -1,5 +1,6 @@
 """Runs one OpenStack service, with its workers, in this process: serve.py SERVICE PORT. For the lab's own Python."""
 
+import gc
 import importlib
 import os
 import sys
@@ -27,7 +28,7 @@ def tune_sqlite():
         # oslo.db would open the file, and parse its schema, for each transaction.
         if options.get("poolclass") is sqlalchemy.pool.NullPool:
             options |= {"poolclass": sqlalchemy.pool.QueuePool, "pool_size": 20, "max_overflow": -1}
-        return create_engine(url, **options)
+        return create_engine(url, **options, query_cache_size=5000)  # these services outgrow the usual 500
 
     sqlalchemy.create_engine = pooled
 
@@ -77,6 +78,7 @@ def with_soft_delete_switch(application):
 def main():
     name, port = sys.argv[1:]
     del sys.argv[1:]
+    gc.set_threshold(200_000)  # trades memory for time
     patch_for_threads(name)
     tune_sqlite()
     application = importlib.import_module(
