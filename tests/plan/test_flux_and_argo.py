@@ -1,5 +1,6 @@
 """HelmReleases and Applications, through the real kustomize and Helm."""
 
+import json
 import shutil
 
 import pytest
@@ -71,7 +72,7 @@ def test_a_chart_in_the_same_repository(change):
     ("edited", "winner"), [("first", None), ("second", "second"), ("inline", "inline"), ("path", "path")]
 )
 def test_values_are_layered_by_the_rules_of_flux(change, edited, winner):
-    """Later references win, then the inline values, and a reference with a target path wins over all."""
+    """Later references win, then the inline values, and a reference with a target path sets its one key."""
 
     def objects(edited=None):
         first, second, inline, path = (f"{name}-{name == edited}" for name in ("first", "second", "inline", "path"))
@@ -79,7 +80,7 @@ def test_values_are_layered_by_the_rules_of_flux(change, edited, winner):
             {"kind": "ConfigMap", "name": "path", "valuesKey": "type", "targetPath": "workers.db.type"},
             *({"kind": "ConfigMap", "name": name} for name in ("first", "second")),
         ]
-        values = {"workers": {"web": {"type": inline}, "db": {"type": inline, "count": 1}}}
+        values = {"workers": {"web": {"type": inline}, "db": {"count": 1}}}
         return [
             config_map("first", **{"values.yaml": f"controlPlane: {{type: {first}}}\n"}),
             config_map(
@@ -91,6 +92,28 @@ def test_values_are_layered_by_the_rules_of_flux(change, edited, winner):
 
     groups = change(objects(), objects(edited))["groups"]
     assert [cause["to"] for group in groups for cause in group["causes"]] == ([f"{winner}-True"] if winner else [])
+
+
+@pytest.mark.parametrize("rival", ["inline", "later"])
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [({"path": "large"}, UNKNOWN | CONTROL_PLANE), ({"other": "large"}, UNKNOWN), ({"web": "large"}, WEB)],
+)
+def test_an_edit_of_a_key_that_a_target_path_shares_is_unknown(change, rival, edit, expected):
+    def objects(path="a", other="b", web="c"):
+        links = [
+            {"kind": "ConfigMap", "name": "path", "valuesKey": "type", "targetPath": "controlPlane.type"},
+            {"kind": "ConfigMap", "name": "later"},
+        ]
+        values = {"inline": {}, "later": {}, rival: {"controlPlane": {"type": other}}}
+        return [
+            config_map("path", type=path),
+            config_map("later", **{"values.yaml": json.dumps(values["later"])}),
+            helm_release(valuesFrom=links, values={**values["inline"], "workers": {"web": {"type": web}}}),
+        ]
+
+    plan = change(objects(), objects(**edit))
+    assert (effects(plan), plan["partial"]) == (expected, True)
 
 
 def test_values_from_a_generator_and_a_patch(change):

@@ -3,12 +3,12 @@
 import hashlib
 import re
 from base64 import b64decode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from nodemill.common.text import as_text
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import Map, format_key, lookup
 from nodemill.gitops.external.charts import chart_files
 from nodemill.gitops.external.helm import HelmRun, values_file
 from nodemill.gitops.external.side import Side, beside
@@ -109,20 +109,24 @@ class _Reader:
 
     def values(self, release: Map, namespace: str) -> Map:
         """Each reference in turn, then the inline values, and last the references that set one path."""
-        merged: Map = {}
-        assignments: list[Assignment] = []
-        for link in release.get("valuesFrom") or ():
-            if (text := self._text(link, namespace)) is None:
-                continue
-            if path := link.get("targetPath"):
-                assignments += _assignments(path, text, link.get("literal", False))
-            else:
-                for layer in parse_file(ValuesFile(f"{link['kind']} {link['name']}"), text.encode()).layers[:1]:
-                    merged = overlay(merged, layer.data)
-        merged = overlay(merged, release.get("values") or {})
-        for assignment in assignments:
-            merged = assignment.apply(merged)
-        return merged
+        layers = [layer for link in release.get("valuesFrom") or () for layer in self._layers(link, namespace)]
+        layers.append(release.get("values") or {})
+        documented = _merged(sorted(layers, key=lambda layer: isinstance(layer, Assignment)))
+        # Flux's code takes a targetPath in its turn, so a later layer may win after all.
+        in_turn = _merged(layers)
+        for path in (layer.path for layer in layers if isinstance(layer, Assignment)):
+            if (ours := lookup(documented, path)) != (rival := lookup(in_turn, path)):
+                why = f"both a targetPath and later values set {format_key(path)}, and Flux may take either"
+                self.cannot_see(why, [ours, rival])
+        return documented
+
+    def _layers(self, link: Map, namespace: str) -> Sequence[Map | Assignment]:
+        if (text := self._text(link, namespace)) is None:
+            return []
+        if path := link.get("targetPath"):
+            return _assignments(path, text, link.get("literal", False))
+        file = parse_file(ValuesFile(f"{link['kind']} {link['name']}"), text.encode())
+        return [layer.data for layer in file.layers[:1]]
 
     def _text(self, link: Map, namespace: str) -> str | None:
         kind, name = link["kind"], link["name"]
@@ -135,6 +139,13 @@ class _Reader:
         self.lacking += () if holder or any(stand_ins) else [(kind, name)]
         self.cannot_see(f"its values from the {kind} {name} are left out, as that {why}", [link, text, stand_ins])
         return None
+
+
+def _merged(layers: Sequence[Map | Assignment]) -> Map:
+    merged: Map = {}
+    for layer in layers:
+        merged = layer.apply(merged) if isinstance(layer, Assignment) else overlay(merged, layer)
+    return merged
 
 
 def _assignments(path: str, text: str, is_literal: bool) -> list[Assignment]:
