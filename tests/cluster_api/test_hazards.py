@@ -131,6 +131,17 @@ def test_the_manifests_of_another_tool_against_the_cluster(release, tmp_path, ve
     assert plan(plane, workers)["totals"] == {"create": 0, "replace": 0, "delete": 3}
 
 
+@pytest.mark.parametrize("version", cases.VERSIONS)
+def test_a_live_plan_names_a_field_that_a_template_has_lost(release, tmp_path, version):
+    template, rest = cases.machine_template(), [cases.config_template(), cases.deployment(version)]
+    for manifest in (cases.edited(template, {"template.spec.sshKeyName": "ops"}), *rest):
+        release.namespace.apply(manifest)
+    (tmp_path / "head.yaml").write_text(to_stream([template, *rest]))
+    plan = planned("--live", "--head", tmp_path / "head.yaml", "-n", release.namespace.name)
+    (warning,) = plan["warnings"]
+    assert (plan["partial"], warning.rpartition(": ")[2]) == (True, "spec.template.spec.sshKeyName.")
+
+
 def test_the_live_plan_of_manifests_counts_the_rollout_that_was_held_back(release, tmp_path):
     running = cases.deployment(cases.NEW)
     for manifest in (cases.machine_template(), cases.config_template(), running):

@@ -138,6 +138,15 @@ def applied_paths(live: Manifest | None) -> list[KeyPath]:
     return [path for entry in ours for path in _leaves(entry.get("fieldsV1", {}), ())]
 
 
+def dropped_paths(live: Manifest, kept: Manifest) -> list[KeyPath]:
+    """The fields of a spec that `kept` lacks, although a manager of its other fields has set them."""
+    stored, spec = live.get("spec", {}), kept.get("spec", {})
+    shared = list(_fields_in(spec, ("spec",)))
+    authors = [fields for _, fields in managers(live) if any(_covers(fields, path) for path in shared)]
+    lacking = _differences(stored, spec, ("spec",), has_defaults_in_lists=False)
+    return [path for path in lacking if any(_covers(fields, path) for fields in authors)]
+
+
 def _leaves(fields: Map, path: KeyPath) -> Iterator[KeyPath]:
     inner = [key for key in fields if key.startswith("f:")]
     for key in inner:

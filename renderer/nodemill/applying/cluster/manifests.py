@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
+from nodemill.applying.cluster.fields import dropped_paths
 from nodemill.applying.cluster.progress import held_back
-from nodemill.common.trees import lookup
+from nodemill.common.trees import format_key, lookup
+from nodemill.common.wording import some
 from nodemill.kube.client import Client
 from nodemill.objects import kinds
 from nodemill.objects.clusterapi import PAUSED, rollout_strategy
@@ -47,13 +49,14 @@ def live_base(client: Client, rendered: Sequence[Manifest]) -> Base:
             found[part] = live
 
     stored = {reference: as_authored(live) for reference, live in found.items()}
+    compared = dict(zip(stored, _without_defaults(stored, wanted, head), strict=True))
     return Base(
         objects=[
-            *_without_defaults(stored, wanted, head),
+            *compared.values(),
             *(manifest for reference, manifest in wanted.items() if not _is_about_machines(reference.kind)),
         ],
         label="the cluster",
-        unseen=tuple(unclaimed),
+        unseen=(*unclaimed, *_possible_removals(found, compared)),
         progress=held_back(client, found, rendered),
         running={
             reference: count
@@ -99,6 +102,16 @@ def _without_defaults(
         is_trimmed = reference in wanted and reference not in whole and reference.kind != kinds.CLUSTER_CLASS
         is_trimmed = is_trimmed and _holds(live) == _holds(wanted[reference])
         yield cast(Manifest, _trimmed(live, wanted[reference])) if is_trimmed else live
+
+
+def _possible_removals(found: dict[Reference, Manifest], compared: dict[Reference, Manifest]) -> Iterator[str]:
+    """Helm 3 also comes to manage a CRD's defaults, so a managed field is no proof of a removal."""
+    for reference, live in found.items():
+        # Webhooks complete selectors and references, and the pools compare those anyway.
+        completed = (("spec", "selector"), *(link.path for link in reference.kind.links))
+        paths = dropped_paths(live, compared[reference])
+        if keys := [format_key(path) for path in paths if not any(path[: len(top)] == top for top in completed)]:
+            yield f"The {reference} has fields that the manifests lack, by default or by removal: {some(keys)}."
 
 
 def _holds(manifest: Manifest) -> tuple[bool, ...]:
