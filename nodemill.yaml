@@ -14,3 +14,6 @@ releases:
   - name: hpc
     namespace: lab
     values: [values/hpc.yaml]
+  - name: edge
+    namespace: clusters
+    values: [values/cluster.yaml]

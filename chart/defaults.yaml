@@ -12,9 +12,10 @@ controller: {enabled: false, replicas: 1, port: 8080, cpu: '1', memory: 512Mi}
 side: both
 virtualization: {enabled: false, namespace: kubevirt-hyperconverged, mediatedTypesField: mediatedDevicesTypes}
 drivers:
-  libvirt: {uri: 'qemu:///system', pool: default, network: default, domainType: kvm}
+  libvirt: {uri: 'qemu:///system', pool: default, network: default, domainType: kvm, autostart: true}
   openstack: {cloud: openstack}
   kwok: {stages: true}
+cluster: {enabled: false}
 nodeGroupDefaults:
   enabled: true
   driver: clusterapi

@@ -9,6 +9,9 @@
 # # Helm's global values. Only `machineImage` can refer to them.
 # global:
 
+# # The codes of warnings that you have read and accept, for the whole release.
+# acknowledge:
+
 # # The cluster that the groups belong to. Defaults to the release name.
 # clusterName:
 
@@ -78,6 +81,10 @@
 # join:
 #   enabled: false
 
+# # When machines are replaced. Without it, all groups roll at once. With it, even as `{}`, a halted group stops
+# # the others.
+# rollout:
+
 # # Whether a group of VNodes may be removed while its Nodes run workloads, which are then drained.
 # uninstallStrategy: BlockUninstallIfWorkloadsExist
 
@@ -107,6 +114,7 @@
 #   kwok:
 #     stages: true
 #   libvirt:
+#     autostart: true
 #     domainType: kvm
 #     network: default
 #     pool: default
@@ -124,6 +132,8 @@
 #   paused: false
 #   # Keeps the group running when it falls out of the values under Helm, Argo CD or Flux.
 #   deletionProtection: true
+#   # The codes of warnings that you accept for this group, besides those of the levels above.
+#   acknowledge:
 #   # Any text. Change it to replace the machines.
 #   rebuild:
 #   # What a group that exists already is called. `nodemill adopt` writes it.
@@ -147,6 +157,9 @@
 #   kubernetesVersion:
 #   # The availability zone of the machines.
 #   failureDomain:
+#   # Zones to spread the machines over evenly. Add to the end of the list, as the first zone keeps the group's own
+#   # objects.
+#   failureDomains:
 #   # The flavor's name. Required on OpenStack.
 #   machineFlavor:
 #   # The group's own image, by name. It wins over an inherited ID.
@@ -185,8 +198,15 @@
 #   # IPv4 ranges and single addresses. Each slot takes the next one, so only append. Without them, machines use
 #   # DHCP and may surge.
 #   staticIPs:
-#   # Entries of `drivers.libvirt.hosts`. Each slot takes the next one, and the list repeats.
+#   # Entries of `drivers.libvirt.hosts`. Each slot takes the next one, and the list repeats. Put new ones into
+#   # `addedHosts`, which moves fewer machines.
 #   hosts:
+#   # Hosts that came later, in that order. Each takes its share of the slots, and no other slot moves.
+#   addedHosts:
+#   # What boots the image. `uefi` is without Secure Boot. Defaults to `bios`.
+#   firmware:
+#   # `q35` has PCI Express. Defaults to `i440fx`.
+#   chipset:
 #   # The machines' networks. Without any, they join the cluster's own.
 #   machineNetworking:
 #   # Fields of the OpenStack machine spec that have no key of their own, as v1beta1 spells them.
@@ -216,6 +236,8 @@
 #       maxSurge: 0
 #       maxUnavailable: 1
 #     type: RollingUpdate
+#   # The group's own canary, windows or maximum age, over those of the top-level `rollout`.
+#   rollout:
 #   # Replaces machines whose Node stays unhealthy.
 #   healthCheck:
 #     enabled: true
@@ -233,3 +255,7 @@
 # # The groups: a map by name, or a list of entries with `name`. Overlays need the map, as a later list replaces
 # # all groups.
 # nodeGroups:
+
+# # The cluster itself.
+# cluster:
+#   enabled: false

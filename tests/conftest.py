@@ -19,6 +19,30 @@ os.environ.setdefault("GOGC", "400")  # every Go program trades memory for time,
 settings.register_profile("seeded", derandomize=True, max_examples=len(SEEDS) // 2, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# A group runs in one worker, so the long ones go first. Cluster API is built while the first three run.
+_GROUPS_IN_ORDER = [
+    "libvirt",
+    "openstack",
+    "controller",
+    "cluster-api",
+    "cluster-api-plans",
+    "packaging",
+    "kubeconfigs",
+]
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """After the groups come the other tests with a server, and then the short ones, so all workers end together."""
+
+    def turn(item):
+        if group := item.get_closest_marker("xdist_group"):
+            return _GROUPS_IN_ORDER.index(group.args[0])
+        return len(_GROUPS_IN_ORDER) + (not item.get_closest_marker("server"))
+
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        items.sort(key=turn)
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

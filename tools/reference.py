@@ -1,12 +1,13 @@
-"""Generates the values reference and chart/values.yaml from the schema and the defaults."""
+"""Generates the references of values and warnings, and chart/values.yaml, from the chart's data files."""
 
 import json
+import re
 import textwrap
 from pathlib import Path
 
 import jinja2
 
-from nodemill.common.assets import DEFAULTS, KEYS
+from nodemill.common.assets import DEFAULTS, KEYS, chart_data
 from nodemill.common.trees import Map
 from nodemill.objects.writer import to_yaml
 from nodemill.values.schema import VALUES_SCHEMA
@@ -23,10 +24,17 @@ def drivers_of(key: Key) -> str:
     return "all"
 
 
+def _cluster_keys() -> list[Key]:
+    """Without the inner keys that are those of a group."""
+    of_groups = {id(key.node) for key in keys_of(VALUES_SCHEMA["definitions"]["group"])}
+    return [key for key in keys_of(VALUES_SCHEMA["then"]) if id(key.node) not in of_groups]
+
+
 def tables() -> dict[str, tuple[list[Key], Map]]:
     """Every key of the schema, by the title of its table, with that table's defaults."""
     definitions = VALUES_SCHEMA["definitions"]
     top = [key for key in keys_of(VALUES_SCHEMA) if key.path[0] not in KEYS["clusterLevelKeys"]]
+    whole = _cluster_keys()
     kubevirt = [key for key in top if key.path[:2] == ("virtualization", "spec") and key.path[2:]]
     group = list(keys_of(definitions["group"]))
     nested = ("machineNetworking", "machineSpec", "kubeadmConfigSpec")
@@ -35,6 +43,8 @@ def tables() -> dict[str, tuple[list[Key], Map]]:
         "Top level": ([key for key in top if key not in kubevirt], {**DEFAULTS, "nodeGroupDefaults": None}),
         "Group": ([key for key in group if key.path[0] not in nested], group_defaults),
         **{f"Group: {name}": ([key for key in group if key.path[0] == name], group_defaults) for name in nested},
+        "Cluster": ([key for key in whole if key.path[0] != "controlPlane"], {}),
+        "Control plane": ([key for key in whole if key.path[0] == "controlPlane"], {}),
         "Virtualization": (kubevirt, {}),
         **{title.capitalize(): (list(keys_of(definitions[name], (), True)), {}) for title, name in OWN_TABLE.items()},
     }
@@ -53,6 +63,13 @@ def _commented(key: Key, defaults: Map) -> str:
     return textwrap.indent(textwrap.fill(key.said("description"), 110), "# ") + "\n" + entry
 
 
+def _sentence(text: str) -> str:
+    """Part of a warning as Markdown, with its blanks in italics."""
+    text = re.sub(r"<([a-z]+)>", r"*\1*", text).replace("<", "&lt;")
+    is_name = re.match("cloud-init|containerd|systemd", text)
+    return f"{text if is_name else text[0].upper() + text[1:]}."
+
+
 def generated_files() -> dict[Path, str]:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
@@ -64,12 +81,18 @@ def generated_files() -> dict[Path, str]:
     context = {
         "tables": tables(),
         "group_keys": list(keys_of(VALUES_SCHEMA["definitions"]["group"])),
-        "cluster_level_keys": KEYS["clusterLevelKeys"],
         "default": _default,
         "drivers_of": drivers_of,
         "commented": _commented,
+        "findings": chart_data("files/findings.yaml"),
+        "sentence": _sentence,
+        **chart_data("files/kubelet-flags.yaml"),
     }
-    targets = {"values.md.j2": ROOT / "docs/values-reference.md", "values.yaml.j2": ROOT / "chart/values.yaml"}
+    targets = {
+        "findings.md.j2": ROOT / "docs/reference/warnings.md",
+        "values.md.j2": ROOT / "docs/reference/keys.md",
+        "values.yaml.j2": ROOT / "chart/values.yaml",
+    }
     return {path: environment.get_template(name).render(context) for name, path in targets.items()}
 
 

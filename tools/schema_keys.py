@@ -40,10 +40,10 @@ class Key:
 
 def keys_of(node: Map, path: tuple[str, ...] = (), replaces: bool | None = None) -> Iterator[Key]:
     for rule in parts(VALUES_SCHEMA, node):
-        if path and (rule.get("title") in OWN_TABLE or rule is VALUES_SCHEMA["definitions"]["group"]):
+        if path and (rule.get("title") in (*OWN_TABLE, "any") or rule is VALUES_SCHEMA["definitions"]["group"]):
             continue
         for name, child in rule.get("properties", {}).items():
-            if "not" not in child:
+            if "not" not in child or "description" in child:  # or else it only forbids something
                 key = Key((*path, name), child, child.get("x-replaces", replaces))
                 yield key
                 yield from keys_of(child, key.path, key.replaces)

@@ -19,6 +19,7 @@ nodeGroups:
     capacity: {cpu: 24, memory: 220Gi}
     gpus: {count: 1}
     nodeLabels:
+      cluster-api/accelerator: a100
       node-role.kubernetes.io/gpu: ""
     nodeTaints:
       - {key: nvidia.com/gpu, value: present, effect: NoSchedule}

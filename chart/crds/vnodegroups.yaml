@@ -53,6 +53,7 @@ spec:
                       slot: {type: integer, minimum: 0}
                       name: {type: string, maxLength: 63}
                       host: {type: string, maxLength: 100}
+                      failureDomain: {type: string, maxLength: 255}
                       macAddress: {type: string, pattern: "^[0-9A-Fa-f][02468ACEace](:[0-9A-Fa-f]{2}){5}$"}
                       staticIP:
                         type: string

@@ -55,6 +55,8 @@ spec:
                   maxLength: 45
                   x-kubernetes-validations:
                     - {rule: isIP(self), message: must be an IPv4 or IPv6 address}
+                firmware: {description: What boots its image on libvirt., type: string, enum: [bios, uefi]}
+                chipset: {description: Its chipset on libvirt., type: string, enum: [i440fx, q35]}
                 cpu:
                   description: Its CPU topology.
                   type: object
@@ -177,6 +179,15 @@ spec:
               properties:
                 phase: {description: Where it is in its life., type: string}
                 launchTime: {description: When it was created., type: string}
+                machineID: {description: Its ID on the backend., type: string}
+                host: {description: "Where it runs, as far as the backend tells.", type: string}
+                hold:
+                  description: Why and since when a person holds it.
+                  type: object
+                  properties:
+                    reason: {type: string}
+                    since: {type: string}
+                drift: {description: How it differs from what it was made as., type: array, items: {type: string}}
                 k8sNodeName: {description: "Its Node, once it has joined.", type: string}
                 addresses:
                   type: array

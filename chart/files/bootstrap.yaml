@@ -1,4 +1,5 @@
-# What we add to a machine's bootstrap data. No checksum covers this text, so a fix here replaces no machine.
+# What we add to a machine's bootstrap data. No checksum covers this text, so a fix replaces no worker. But a control plane
+# holds it inline, and is replaced when it changes: before a fix, copy the old text to control-plane.yaml for that.
 file:
   owner: root:root
   permissions: "0644"
@@ -22,6 +23,9 @@ auth:
   path: /etc/containerd/conf.d/auth.toml
   permissions: "0600"
   key: auth.toml
+  # containerd looks a login up by the host that it talks to, which for Docker Hub is none of its names.
+  hubNames: [docker.io, index.docker.io]
+  hubHost: registry-1.docker.io
   # In containerd 1.x an imported file replaces all of a plugin's settings, so there the logins join the main file.
   enable: |
     if containerd --version | grep -Eq ' v?1[.]'; then

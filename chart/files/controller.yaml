@@ -14,12 +14,12 @@ always:
       - {apiGroups: [virt.dev], resources: [vnodegroups], verbs: [list, watch, patch]}
       - {apiGroups: [virt.dev], resources: [vnodes/status, vnodegroups/status], verbs: [patch]}
       - {apiGroups: [virt.dev], resources: [staticipallocations], verbs: [list, watch, create, delete]}
-      - {apiGroups: [""], resources: [configmaps], verbs: [list, watch]}
+      - &configMaps {apiGroups: [""], resources: [configmaps], verbs: [list, watch]}
       - {apiGroups: [""], resources: [secrets], verbs: [get]}
       - {apiGroups: [""], resources: [namespaces], resourceNames: ["%NAMESPACE%"], verbs: [get]}
-      - {apiGroups: [""], resources: [events], verbs: [create]}
-      - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
-      - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: ["%NAME%"], verbs: [get, patch]}
+      - &events {apiGroups: [""], resources: [events], verbs: [create]}
+      - &newLease {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+      - &ownLease {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: ["%NAME%"], verbs: [get, patch]}
   - apiVersion: rbac.authorization.k8s.io/v1
     kind: RoleBinding
     metadata: *metadata
@@ -54,6 +54,21 @@ rules:
     - {apiGroups: [sigma.ihomefnt.com], resources: [gpujobs], verbs: [list, watch]}
     - {apiGroups: [sigma.ihomefnt.com], resources: [gpujobs/status], verbs: [patch]}
     - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create]}
+  # In place of the Role's own rules.
+  withoutVNodes:
+    - *configMaps
+    - {apiGroups: [""], resources: [secrets], resourceNames: ["%NAME%"], verbs: [get]}
+    - *events
+    - *newLease
+    - *ownLease
+  rollout:
+    - {apiGroups: [""], resources: [configmaps], resourceNames: ["%RELEASE%.rollout"], verbs: [patch]}
+  clusterAPI:
+    - {apiGroups: [cluster.x-k8s.io], resources: [machinedeployments, machinesets], verbs: [list, watch]}
+    - {apiGroups: [cluster.x-k8s.io], resources: [machines], verbs: [list, watch, delete]}
+    - {apiGroups: [controlplane.cluster.x-k8s.io], resources: [kubeadmcontrolplanes], verbs: [list, watch]}
+  surge:
+    - {apiGroups: [cluster.x-k8s.io], resources: [machines], verbs: [patch]}
   join: {apiGroups: [""], resources: [configmaps], resourceNames: [cluster-info], verbs: [get]}
 
 # It can make and delete bootstrap tokens there, and read nothing.

@@ -1,8 +1,8 @@
 # What both engines say when they refuse values that the schema lets through. Each %s takes one argument.
 clusterLevelKeys: >-
-  the values describe a whole cluster (%s), and nodemill renders only its node groups. Swapping the chart of the cluster's
-  release would delete the Cluster with every machine. Keep that release, install nodemill as a second release
-  under another name, and set clusterName to the cluster's name
+  the values describe a whole cluster (%s), and without cluster.enabled only its node groups are rendered. For a new
+  cluster, set that. For one that runs, swapping the chart of its release would delete the Cluster with every machine:
+  see nodemill adopt --with-cluster, or install nodemill as a second release under another name, and set clusterName
 rendererOnlyChecksum: >-
   checksum.algorithm is %s, which Helm templates cannot compute; use sha256, or render with the nodemill command
 emptyPrefix: projectPrefix is empty; remove the key, or give a domain such as example.org
@@ -30,11 +30,25 @@ shortStartup: node group '%s' has a nodeStartupTimeout below 30s, which Cluster 
 
 noFlavor: no flavor specified for node group '%s'; set machineFlavor
 noImage: "node group '%s' has no image. Either machineImage or machineImageId is required"
+repeatedZone: node group '%s' has the zone '%s' twice in failureDomains; remove one
+longZonedName: node group '%s' has several failureDomains, so its name can have 53 characters at most; shorten it
+sharedSelector: >-
+  node group '%s' has a pinned selector that would match the machines of its other zones too; give those zones a group of
+  their own
+unknownInOrder: rollout.order names '%s', which is no node group; correct it. The control plane always goes first
+repeatedInOrder: rollout.order names '%s' twice; keep it in one wave
+unknownTimeZone: the time zone '%s' is not known; write its IANA name, such as Europe/London
+emptyWindow: the window from %s needs at least one day, and a duration from 1s to 168h
+longSoak: node group '%s' has a soak that none of its windows can hold; shorten the soak, or lengthen a window
+agedWithoutRoom: >-
+  node group '%s' has a maxMachineAge, and such a VNode has to go before its successor comes; set a maxUnavailable of at
+  least 1, or its rollout.maxMachineAge to 0
 bothSet: node group '%s' has both %s and %s; keep one
 imageSyntax: >-
   node group '%s' has a machineImage with '%s'; between {{ and }} write .Values.x, .Release.Name or .Release.Namespace,
   piped through default, lower, replace, toString, trim, trimPrefix, trimSuffix, trunc or upper
 imageValue: node group '%s' has a machineImage that uses %s, which is unset or not plain ASCII text; set it
+longImage: node group '%s' has a machineImage that is or grows over %s characters long; shorten it
 imageSecret: node group '%s' has a machineImage that uses %s, which may hold secrets; refer to another value
 noDiskSize: node group '%s' has no size for the block device '%s'; set its size in GiB
 localVolume: >-
@@ -47,6 +61,13 @@ reservedLabel: >-
   node-role.kubernetes.io, node-restriction.kubernetes.io or a domain of your own
 reservedFlagLabel: >-
   node group '%s' has '%s' in the kubelet's node-labels, with which it refuses to start; move it to nodeLabels
+reservedPrefix: >-
+  every Node would have the label '%s', with which the kubelet refuses to start; use a domain of your own as projectPrefix
+flagLabel: >-
+  node group '%s' has '%s' in the kubelet's node-labels, with which it refuses to start; write key=value, each in up to
+  63 letters, digits, dashes, dots and underscores
+flagTaint: >-
+  node group '%s' has '%s' in the kubelet's register-with-taints, with which it refuses to start; write key=value:NoSchedule
 repeatedTaint: node group '%s' has two taints for '%s'; remove one
 repeatedFile: >-
   node group '%s' writes the file '%s' twice; remove one, minding the files of trustedCAs, registryMirrors and
@@ -54,7 +75,34 @@ repeatedFile: >-
 needsIgnition: node group '%s' has %s, which needs the ignition format; set kubeadmConfigSpec.format to ignition
 notWithIgnition: node group '%s' has %s, which Ignition cannot do; remove it
 
+tooLong: node group '%s' has over %s characters in %s, which Cluster API refuses; shorten it
+tooMany: node group '%s' has over %s entries in %s, which Cluster API refuses; remove some
+tooManyInAll: node group '%s' has over %s %s with those that we add, which Cluster API refuses; remove some
 unconvertible: node group '%s' has %s, which %s cannot express; remove it, or choose another version under apiVersions
+
+clusterNeedsV1beta1: a whole cluster cannot be written in OpenStack v1alpha6; choose a later apiVersions.openstack
+keptAnnotation: clusterAnnotations has %s, which we set so that no tool deletes the Cluster; remove it
+badNetwork: "%s is '%s', which is no valid address or range; write one as 10.0.0.1 or as 10.0.0.0/16"
+networkOverlap: "%s overlaps %s; give the Pods, the Services and the machines separate ranges"
+unreachableAPIServer: >-
+  nothing could reach the API server; under apiServer set enableLoadBalancer, associateFloatingIP or fixedIP, or give a
+  controlPlaneEndpoint
+floatingWithoutNetwork: >-
+  with disableExternalNetwork the API server can have no floating IP; set apiServer.associateFloatingIP to false
+twoRemotes: >-
+  the security group rule '%s' has more than one of remoteIPPrefix, remoteGroupID and remoteManagedGroups; keep one
+evenCount: >-
+  the control plane has %s machines, and with etcd on them Cluster API accepts only an odd number; use 1, 3 or 5
+needsSurge: a control plane of fewer than 3 machines cannot be replaced with a maxSurge of 0; use 1
+certificateDays: >-
+  the control plane's certificateValidityPeriodDays (by default 365) must be more than its certificatesExpiryDays, and at
+  most its caCertificateValidityPeriodDays; change one of them
+twoEtcds: the control plane has an external etcd, and also %s, which is for one on its machines; keep one
+etcdDisk: etcd.blockDevice needs a size in GiB, and cannot be retained; correct it
+noClientId: oidc has an issuerUrl and no clientId; set it
+webhookNeeds: authWebhook is azimuth-authorization-webhook, which needs %s; change that, or set authWebhook to none
+controlPlaneSecret: the control plane has a user with passwd, whose changes no plan could see; use passwdFrom
+longFile: the control plane's file %s would have over %s bytes, which Cluster API refuses; shorten it, or use contentFrom
 
 notForDriver: node group '%s' sets %s, which the driver %s has no use for; remove it
 autoscaledVNodes: >-
@@ -70,6 +118,8 @@ portAddress: >-
   node group '%s' gives a port an IP or MAC address, which all of its machines would share; use staticIPs
 imagePath: node group '%s' has a machineImage with a slash; give the name of a volume in the libvirt pool
 unknownHost: node group '%s' names the host '%s', which drivers.libvirt.hosts does not have; add it there
+notAddedHost: node group '%s' has '%s' in addedHosts, which is for new hosts beside those of hosts; name it once
+noActiveHost: node group '%s' has only hosts that are draining or lost; give it another under addedHosts
 repeatedDevice: node group '%s' has two %s named '%s'; rename one
 noInterface: node group '%s' has staticIPs and no interface; add one to devices.interfaces
 staticSurge: >-

@@ -10,6 +10,15 @@ patterns:
   kubernetesLabel: ^([^/]*\.)?(kubernetes|k8s)\.io/
   kubeletLabel: "^(([^/]*\\.)?(kubelet|node)\\.kubernetes\\.io/.*|kubernetes\\.io/(arch|hostname|os)\
     |beta\\.kubernetes\\.io/(arch|instance-type|os)|(topology|failure-domain\\.beta)\\.kubernetes\\.io/(region|zone))$"
+  # An entry of the kubelet's node-labels, and one of its register-with-taints.
+  flagLabel: "^([a-z0-9]([a-z0-9-]*[a-z0-9])?(\\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?\
+    [A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?(=([A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?)?)?$"
+  flagTaint: "^([a-z0-9]([a-z0-9-]*[a-z0-9])?(\\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?\
+    [A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?(=([A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?)?)?\
+    :(NoSchedule|PreferNoSchedule|NoExecute)$"
+  # What Jinja or a shell fills in on the machine, and the files of kubeadm that a command may edit there.
+  placeholder: (?s)\{%.*%\}|\{\{.*?\}\}|\$\(.*?\)
+  kubeadmFile: /run/kubeadm|kubeadm[a-z-]*\.ya?ml
 
 # The grammar of machineImage. An action is a source and its piped calls, and text is ASCII with no quote or backslash.
 image:
@@ -19,6 +28,7 @@ image:
     \ +\"[ !#-\\[\\]-~]*\"))* *\\}\\}$"
   token: '"[^"]*"|[|]|[^ |{}"]+'
   plainText: ^[ -~]+$
+  longest: 2048
 
 selectors:
   tagFields: [notTags, notTagsAny, tags, tagsAny]
@@ -69,6 +79,7 @@ vnodes:
   mostInRelease: 50000
   rootDisk: {name: root, sizeGiB: 20}
   diskSizeGiB: 10
+  platform: {firmware: bios, chipset: i440fx}  # what a VNode's spec leaves unsaid
   bus: virtio
   model: virtio
   pageMebibytes: {2Mi: 2, 1Gi: 1024}

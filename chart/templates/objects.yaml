@@ -11,6 +11,7 @@ its result on the dict that it is given: on the release, on the group, or as "ou
   "defaults" (.Files.Get "defaults.yaml" | fromYaml)
   "keys" (.Files.Get "files/keys.json" | fromJson)
   "tables" (.Files.Get "files/tables.yaml" | fromYaml)
+  "limits" (.Files.Get "files/limits.yaml" | fromYaml)
   "messages" (.Files.Get "files/messages.yaml" | fromYaml)
   "generated" (.Files.Get "files/bootstrap.yaml" | fromYaml)
   "shared" dict
@@ -20,9 +21,17 @@ its result on the dict that it is given: on the release, on the group, or as "ou
 {{- template "nodemill.nodeSetup" $release }}
 {{- template "nodemill.groups" $release }}
 {{- if $release.settings.enabled }}
+  {{- template "nodemill.metadataLines" $release }}
+  {{- if $release.settings.controller.enabled }}
+    {{- template "nodemill.mentionedDrivers" $release }}
+    {{- template "nodemill.controllerSettings" $release }}
+  {{- end }}
   {{- if $release.managesMachines }}
     {{- template "nodemill.secrets" $release }}
-    {{- if or $release.reservations $release.hasVNodes $release.settings.controller.enabled }}
+    {{- if $release.policy }}
+      {{- template "nodemill.policyConfigMap" $release }}
+    {{- end }}
+    {{- if or $release.reservations $release.hasVNodes $release.controllerRunsVNodes }}
       {{- template "nodemill.vnodePolicies" $release }}
       {{- template "nodemill.reservedAllocation" $release }}
     {{- end }}
@@ -35,7 +44,6 @@ its result on the dict that it is given: on the release, on the group, or as "ou
     {{- end }}
   {{- end }}
   {{- if and $release.settings.controller.enabled (or $release.managesMachines $release.jobTypes) }}
-    {{- template "nodemill.mentionedDrivers" $release }}
     {{- template "nodemill.controller" $release }}
   {{- end }}
   {{- if $release.jobTypes }}
@@ -44,6 +52,21 @@ its result on the dict that it is given: on the release, on the group, or as "ou
   {{- if hasKey $release "hyperConverged" }}
     {{- template "nodemill.hyperConverged" $release }}
   {{- end }}
+  {{- with $release.controlPlane }}
+    {{- if not .machine.isPinned }}
+      {{- template "nodemill.machineTemplate" . }}
+    {{- end }}
+    {{- template "nodemill.openStackCluster" $release }}
+    {{- template "nodemill.selectorLabels" . }}
+    {{- template "nodemill.kubeadmControlPlane" . }}
+    {{- template "nodemill.cluster" . }}
+    {{- if $release.settings.autoscaler.enabled }}
+      {{- template "nodemill.autoscaler" $release }}
+    {{- end }}
+    {{- if .settings.healthCheck.enabled }}
+      {{- template "nodemill.healthCheck" . }}
+    {{- end }}
+  {{- end }}
   {{- range $release.groups }}
     {{- if .hasVNodes }}
       {{- template "nodemill.allocation" . }}
@@ -51,10 +74,10 @@ its result on the dict that it is given: on the release, on the group, or as "ou
       {{- template "nodemill.vnodes" . }}
       {{- template "nodemill.vnodeGroup" . }}
     {{- else }}
-      {{- if not .machine.isPinned }}
+      {{- if not (or .zone .machine.isPinned) }}
         {{- template "nodemill.machineTemplate" . }}
       {{- end }}
-      {{- if not .bootstrap.isPinned }}
+      {{- if not (or .zone .bootstrap.isPinned) }}
         {{- template "nodemill.bootstrapTemplate" . }}
       {{- end }}
       {{- template "nodemill.selectorLabels" . }}

@@ -4,7 +4,7 @@ metadata:
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
-    capi.stackhpc.com/template-checksum: e0b8448310eee70051b0836b6bd682d8050871512b35584737ba67df2d4ebbce
+    capi.stackhpc.com/template-checksum: "4d03987ca5ff23ac1f414705a7cf1e1a54b7fef8ec75ca18a63acfb5d2604214"
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
@@ -13,7 +13,7 @@ metadata:
     capi.stackhpc.com/node-group: gpu
     cluster.x-k8s.io/cluster-name: research
     virt.dev/release: research
-  name: research-gpu-e0b84483
+  name: research-gpu-4d03987c
   namespace: clusters
 spec:
   template:
@@ -24,7 +24,7 @@ spec:
           - name: cloud-provider
             value: external
           - name: node-labels
-            value: capi.stackhpc.com/node-group=gpu
+            value: capi.stackhpc.com/node-group=gpu,cluster-api/accelerator=a100
           name: "{{ local_hostname }}"
           taints:
           - effect: NoSchedule

@@ -6,7 +6,7 @@ metadata:
     capacity.cluster-autoscaler.kubernetes.io/cpu: "24"
     capacity.cluster-autoscaler.kubernetes.io/gpu-count: "1"
     capacity.cluster-autoscaler.kubernetes.io/gpu-type: nvidia.com/gpu
-    capacity.cluster-autoscaler.kubernetes.io/labels: capi.stackhpc.com/node-group=gpu,node-role.kubernetes.io/gpu=,node.cluster.x-k8s.io/gpu=nvidia.com.gpu
+    capacity.cluster-autoscaler.kubernetes.io/labels: capi.stackhpc.com/node-group=gpu,cluster-api/accelerator=a100,node-role.kubernetes.io/gpu=,node.cluster.x-k8s.io/gpu=nvidia.com.gpu
     capacity.cluster-autoscaler.kubernetes.io/memory: "220Gi"
     capacity.cluster-autoscaler.kubernetes.io/taints: nvidia.com/gpu=present:NoSchedule
     cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size: "4"
@@ -51,7 +51,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: research-gpu-e0b84483
+          name: research-gpu-4d03987c
       clusterName: research
       deletion:
         nodeDeletionTimeoutSeconds: 300

@@ -82,6 +82,7 @@ def apply(
     kubeconfig: str | None = None,
     context: str | None = None,
     take_over: bool = False,
+    now: bool = False,
 ) -> Plan:
     """As the command, without asking. Gives the plan that it carried out, and raises BackendError where it cannot."""
     from nodemill.applying.releases import open_releases
@@ -89,7 +90,7 @@ def apply(
 
     fleets = [resolve(values, release, namespace)]
     with open_releases(
-        fleets, Intent(prune=prune, wait=wait, take_over=take_over), Access(kubeconfig, context), via_cluster
+        fleets, Intent(prune=prune, wait=wait, take_over=take_over, now=now), Access(kubeconfig, context), via_cluster
     ) as releases:
         plan = with_gate(releases.propose(), max_disrupted)
         if plan.errors:

@@ -1,5 +1,7 @@
 """The edits of Cluster API groups that the plan is held to."""
 
+import itertools
+import os
 import random
 import tempfile
 from dataclasses import dataclass
@@ -11,6 +13,8 @@ from tests.support.generator import SEEDS, is_valid, random_case, random_edit
 from tests.support.samples import EVERY_KEY, for_versions, leaves
 
 _OPENSTACK = "v1beta1"  # the only version that the lab's CAPO serves
+_ONE_IN = 1 if os.environ.get("NODEMILL_TEST_ALL_FIELDS") else 8
+_UNALIKE = ("pinnedNames", "rolloutStrategy")  # Cluster API treats each key below these in a way of its own
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,16 @@ def merged(*layers):
 
 
 def all_edits():
-    return [*_single_edits(), *_paired_edits(), *_version_switches(), *_random_edits()]
+    return [*_share(_single_edits()), *_paired_edits(), *_version_switches(), *_random_edits()]
+
+
+def _share(edits_and_kinds):
+    """The first edit of each kind, and a share of those that repeat one."""
+    seen, repeats = set(), itertools.count()
+    for edit, kind in edits_and_kinds:
+        if kind not in seen or next(repeats) % _ONE_IN == 0:
+            yield edit
+        seen.add(kind)
 
 
 def _groups(values):
@@ -43,7 +56,10 @@ def _on(version, name, before, after, group=None):
 
 
 def _single_edits():
-    """Every key on v1beta2. On v1beta1, what only it can express, and each effect of each top-level or group key."""
+    """Every key on v1beta2. On v1beta1, what only it can express, and each effect of each top-level or group key.
+
+    Each comes with its kind, which it shares with the edits that ask the same of Cluster API.
+    """
     seen = set()
     for number, sample in enumerate(EVERY_KEY):
         groups, newer_groups = _groups(sample), _groups(for_versions(sample, "v1beta2", _OPENSTACK))
@@ -55,11 +71,12 @@ def _single_edits():
                 continue
             edit = (f"{number}-{'.'.join(map(str, path))}", *before_and_after(sample, path), group)
             is_on_both = group in (None, *newer_groups)
-            if is_on_both:
-                yield _on("v1beta2", *edit)
             kind = (setting(path)[0], frozenset(expected_effect(path)))
+            own_kind = path if kind[0] in _UNALIKE or not is_on_both else kind
+            if is_on_both:
+                yield _on("v1beta2", *edit), own_kind
             if kind not in seen or not is_on_both:
-                yield _on("v1beta1", *edit)
+                yield _on("v1beta1", *edit), own_kind
             seen.add(kind)
 
 

@@ -103,7 +103,8 @@ def test_the_live_plan_notes_that_a_higher_minimum_adds_no_machine(deploy, live_
 def test_the_live_plan_counts_the_rollout_that_was_held_back(release, deploy, live_plan, hold, flavor, replaced):
     (first,) = deploy("apply", web(machineCount=3)).machine_sets
     release.wait_for_machines(3)
-    deploy("apply", web(machineCount=3, machineFlavor=flavor, **hold))
+    deploy("apply", held := web(machineCount=3, machineFlavor=flavor, **hold))
+    assert any("Leaves 3 outdated machines running" in note for note in live_plan(held)["notes"]) == bool(replaced)
     resumed = web(machineCount=3, machineFlavor=flavor)
     assert live_plan(resumed)["machines"] == {"create": 0, "replace": replaced, "delete": 0}
     assert bool(deploy("apply", resumed).machine_sets.keys() - {first}) == bool(replaced)

@@ -14,7 +14,7 @@ from tests.cluster_api.fields.deployment_cases import deployment_cases
 from tests.cluster_api.fields.from_crds import field_cases
 from tests.cluster_api.fields.other_provider import install_other_provider
 
-pytestmark = [pytest.mark.server, pytest.mark.xdist_group("cluster-api")]
+pytestmark = [pytest.mark.server, pytest.mark.xdist_group("cluster-api-plans")]
 
 _SIDE_BY_SIDE = 20  # a case mostly waits for the controllers, and more would keep the API server busy with idle passes
 _ONE_IN = 1 if os.environ.get("NODEMILL_TEST_ALL_FIELDS") else 6

@@ -8,7 +8,7 @@ from tests.cluster_api.edits import all_edits
 from tests.cluster_api.outcomes import observed, planned
 from tests.labs.cluster_api import running_cluster_api, skip_unless_possible
 
-pytestmark = [pytest.mark.server, pytest.mark.xdist_group("cluster-api")]
+pytestmark = [pytest.mark.server, pytest.mark.xdist_group("cluster-api-plans")]
 
 _SIDE_BY_SIDE = 24  # a case mostly waits for the controllers
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from nodemill.common.diffs import diff_lines
 from nodemill.objects.writer import to_yaml
-from tests.support.engines import ROOT
+from tests.support.engines import ROOT, run_program
 from tests.support.samples import EVERY_KEY
 
 DEPLOYMENT = Path("golden/demo/demo-general.machinedeployment.yaml")
@@ -90,3 +91,18 @@ def test_no_secret_reaches_a_golden_file(golden):
     )
     edit("hunter2", "rotated")
     assert golden("update").out == ""
+
+
+def test_control_characters_of_a_stored_file_are_shown_as_text(golden):
+    DEPLOYMENT.write_text(DEPLOYMENT.read_text() + "# \x1b[2Jcleared\n")
+    result = golden("check")
+    assert ("\x1b" in result.out + result.err, "[2Jcleared" in result.out) == (False, True)
+
+
+def test_the_diff_of_a_long_file_applies(tmp_path):
+    before = [f"line {number}" for number in range(2000)]
+    after = [f"{line}!" if number % 7 == 0 else line for number, line in enumerate(before) if number % 300 != 1]
+    (tmp_path / "file").write_text("\n".join(before) + "\n")
+    patch = "\n".join(diff_lines(before, after, ("a/file", "b/file"))) + "\n"
+    assert run_program("git", "apply", "--unidiff-zero", stdin=patch, cwd=tmp_path).status == 0
+    assert (tmp_path / "file").read_text().splitlines() == after

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.engines import BASE, one_group
+from tests.support.engines import BASE, one_group, write_layers
 from tests.support.markers import MARKER, assert_no_marker
 
 PLAN = ("plan", "--all", "--base-ref", "main", "--format")
@@ -43,4 +43,30 @@ def test_no_command_shows_it(repository, nodemill, kind):
     assert_no_marker("\n".join(result.out + result.err for result in results))
     assert_no_marker(
         "\n".join(path.read_text() for folder in ("golden", "deploy") for path in Path(folder).rglob("*.yaml"))
+    )
+
+
+@pytest.mark.parametrize(
+    "cut",
+    [
+        f"nodeGroups: {{web: {{kubeadmConfigSpec: {{users: [{{name: a, passwd: ab,{MARKER}}}]}}}}}}",
+        f"registryAuth: {{r: {{username: a, password: ab,{MARKER}}}}}",
+        f"x-a: &a {{username: a, password: ab,{MARKER}}}\nregistryAuth: {{r: {{<<: *a, password: other}}}}",
+        f"clouds: {{openstack: {{auth: {{password: ab,{MARKER}}}}}}}",
+        f"--set=registryAuth.r.password=ab,{MARKER}=x",
+        f"--set-string=clouds.openstack.auth.password=ab,{MARKER}.a=x",
+    ],
+)
+def test_a_secret_that_a_comma_cuts_is_noticed_and_no_part_is_shown(nodemill, cut):
+    Path("cut.yaml").write_text(f"{cut}\n")
+    result = nodemill(
+        "lint", "--strict", *write_layers(".", [BASE, one_group()]), cut if cut[0] == "-" else "-fcut.yaml"
+    )
+    assert (bool(result.status), "comma" in result.err) == (True, True)
+    assert_no_marker(result.out + result.err)
+
+
+def test_a_real_key_after_a_secret_is_read(renderer):
+    assert renderer.render(one_group(), args=["--set=registryAuth.r.password=a,registryAuth.r.username=b"]).one(
+        "Secret"
     )

@@ -14,11 +14,14 @@ from tests.support.engines import Rendered, run_helm, run_program
 from tools.binaries import binary
 
 
-@pytest.mark.parametrize("driver", ["clusterapi", "libvirt", "openstack", "kwok"])
-def test_init_gives_a_repository_that_passes_every_check(repository, nodemill, driver):
-    result = nodemill("init", "no", "-n", "007", "--driver", driver, "--action", "team/nodemill@v1")
+@pytest.mark.parametrize(
+    "kind", ["--cluster", *(f"--driver={name}" for name in ("clusterapi", "libvirt", "openstack", "kwok"))]
+)
+def test_init_gives_a_repository_that_passes_every_check(repository, nodemill, kind):
+    result = nodemill("init", "no", "-n", "007", kind, "--action", "team/nodemill@v1")
     assert (result.status, result.err) == (0, "")
-    assert [nodemill(*check).status for check in (("lint", "--all", "--strict"), ("golden", "check"))] == [0, 0]
+    checks = [nodemill("lint", "--all", "--strict"), nodemill("golden", "check")]
+    assert [(check.status, check.err) for check in checks] == [(0, "")] * 2
     assert run_program(binary("actionlint")).status == 0
     for path in (Path("nodemill.yaml"), Path("values/no.yaml")):
         assert (path.parent / re.match(r"# yaml-language-server: \$schema=(.+)", path.read_text())[1]).is_file()
@@ -77,3 +80,12 @@ def test_bash_completes(nodemill, typed, offered):
         $(complete -p nodemill | sed 's/.*-F //'); echo $COMPREPLY"""
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     assert run_program("bash", "-c", script, "bash", typed, env=environment).out.split() == [offered]
+
+
+@pytest.mark.parametrize("blocked", [".github", "golden"])
+def test_init_runs_again_after_a_failed_write(nodemill, blocked):
+    Path(blocked).write_text("in the way")
+    assert nodemill("init", "prod").status == 2
+    assert [path.name for path in Path().rglob("*") if path.is_file()] == [blocked]
+    Path(blocked).unlink()
+    assert nodemill("init", "prod").status == 0

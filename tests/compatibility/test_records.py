@@ -30,7 +30,9 @@ def known_part(now, stored):
 
 
 def without_deliberate_changes(manifest):
-    """Those that docs/compatibility.md lists."""
+    """Those that docs/reference/compatibility.md lists."""
+    if manifest["kind"] == "Secret":
+        manifest["metadata"]["labels"].pop("clusterctl.cluster.x-k8s.io/move", None)
     if manifest["kind"] == "MachineHealthCheck":
         manifest["spec"]["selector"].pop("matchExpressions", None)
     if manifest["kind"] == "MachineDeployment":
@@ -107,7 +109,10 @@ def without_corrections(now, stored, path):
 @each_release
 def test_machines_describe_themselves_the_same(record):
     stored = json.loads((record / "facts.json").read_text())
-    assert [facts_of(stored_sample(record, number)) for number in range(len(stored))] == stored
+    today = [facts_of(stored_sample(record, number)) for number in range(len(stored))]
+    for group in (group for groups in (*stored, *today) for group in groups.values()):
+        group["facts"] = json.loads(group["facts"]) | {"+": None}  # spells out digests, and is not compared
+    assert today == stored
 
 
 @each_release

@@ -129,3 +129,6 @@ def test_the_live_plan_counts_the_rollout_that_was_held_back(controlled):
         (group,) = controlled.plan("--set", "nodeGroups.web.paused=false")["groups"]
         assert group["machines"] == {"create": 0, "replace": replaced, "delete": 0}
         assert {item["name"] for item in group["deletions"]} == (set(controlled.nodes()) if replaced else set())
+    controlled.write({"web": {**KWOK, "rebuild": "1", "rolloutStrategy": {"type": "OnDelete"}}})
+    controlled.apply("--force-conflicts")
+    assert "Leaves 3 outdated machines running until you replace each" in controlled.run("plan", "--live").out

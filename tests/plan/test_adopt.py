@@ -218,6 +218,7 @@ def test_our_own_objects_give_values_for_the_same_templates(nodemill, sample, ve
 
 
 @pytest.mark.parametrize("seed", range(40))
+@pytest.mark.slow
 def test_random_groups_survive_adoption(nodemill, seed):
     dice = random.Random(seed)
     samples = (random_case(dice)[0][0] for _ in iter(int, 1))
@@ -251,3 +252,9 @@ def test_the_plan_traces_changes_to_pinned_groups(repository):
     assert causes(pinnedNames={"machineTemplate": {"name": "a"}}) == ("replace", ["pinnedNames.machineTemplate"])
     assert causes(pinnedNames={"templateLabels": {"tier": False}})[0] == "update"
     assert causes(pinnedNames={"selector": {"pool": 1}})[0] == "update"
+
+
+def test_a_command_that_stays_is_not_noted_as_a_change(nodemill):
+    values, notes = adopted(by_hand("prod-md-0", bootstrap={"preKubeadmCommands": ["echo own"]}))
+    assert "echo own" in str(values)
+    assert "runs" not in notes

@@ -123,6 +123,7 @@ def engine_targets(fleet):
 
 
 @pytest.mark.parametrize("seed", range(150))
+@pytest.mark.slow
 def test_a_random_edit_has_a_cause_and_disrupts_the_vnodes_that_the_engine_would(seed):
     generator = random.Random(seed)
     before = next(values for values in iter(lambda: random_case(generator)[0][0], None) if is_valid(values))

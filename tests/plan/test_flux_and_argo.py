@@ -7,7 +7,7 @@ import pytest
 
 from nodemill.objects.writer import to_stream
 from tests.support.charts import CLUSTER_CHART
-from tests.support.gitops import application, helm_release, manifest, source
+from tests.support.gitops import application, flux_kustomization, helm_release, manifest, source
 from tests.support.repository import effects, origins
 
 pytestmark = pytest.mark.usefixtures("users_tools")
@@ -261,3 +261,26 @@ def test_an_application_of_another_repository_is_never_no_change(change):
 
     plan = change(objects("v1"), objects("v2"))
     assert (plan["partial"], "The Application prod changes" in plan["warnings"][0]) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("deployer", "deleted"),
+    [
+        (flux_kustomization("./prod", prune=True), 5),
+        (flux_kustomization("./prod", prune=False, deletionPolicy="Delete"), 5),
+        (flux_kustomization("./prod", prune=False), 0),
+        (application(source={"repoURL": "https://git.example.org/fleet", "path": "prod"}), 5),
+    ],
+)
+def test_a_release_goes_with_the_object_that_deploys_its_folder(change, deployer, deleted):
+    releases = [{"name": "root", "manifests": "root.yaml"}, {"name": "flux", "kustomize": "prod"}]
+    before = {"nodemill.yaml": {"releases": releases}, "root.yaml": deployer, "prod/release.yaml": helm_release()}
+    plan = change(before, {"root.yaml": ""})
+    assert (plan["totals"]["delete"], " is removed. " in plan["warnings"][0]) == (deleted, True)
+
+
+def test_the_files_of_its_chart_are_not_blamed_for_a_removed_release(change):
+    shutil.copytree(CLUSTER_CHART, "chart")
+    wanted = {"chart": "chart", "sourceRef": {"kind": "GitRepository", "name": "a"}}
+    plan = change({"prod/release.yaml": helm_release(chart={"spec": wanted}), "chart/a.json": '{"a": "web"}'}, [])
+    assert "chart/" not in str(origins(plan, "prod-web"))

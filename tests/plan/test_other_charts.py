@@ -177,7 +177,7 @@ def test_a_release_has_its_own_gate(fleet, nodemill, limit, approval, status):
     larger = VALUES.replace("medium", "large")
     fleet.write({**project(local(maxDisrupted=limit), local("lab")), "prod.yaml": larger, "lab.yaml": larger})
     result = nodemill(*PLAN, *approval)
-    assert (result.status, "its maxDisrupted is 4" in result.out) == (status, limit == 4)
+    assert (result.status, "whose maxDisrupted is 4" in result.out) == (status, limit == 4)
 
 
 def test_an_approval_does_not_lift_a_refusal(fleet, nodemill):
@@ -216,3 +216,12 @@ def test_a_bad_entry_is_an_error_with_its_line(repository, nodemill, keys, messa
     repository.commit(project({"name": "prod", **keys}))
     result = nodemill(*PLAN)
     assert (result.status, message in result.err, "nodemill.yaml:" in result.err) == (2, True, True), result.err
+
+
+@pytest.mark.parametrize("asks", [False, True])
+def test_a_plan_is_incomplete_only_if_a_lookup_runs(fleet, asks):
+    template = '# {{ if .Values.asks }}{{ (lookup "v1" "Secret" "a" "b").data }}{{ end }}\n'
+    fleet.commit({"chart/templates/key.yaml": template})
+    fleet.write({"prod.yaml": f"{VALUES}version: 1.33.2\nasks: {asks}\n"})
+    plan = fleet.plan("--all")
+    assert (effects(plan), plan["partial"]) == (CONTROL_PLANE | WEB, asks)

@@ -146,7 +146,9 @@ def test_the_gitlab_job_compares_with_what_is_merged_into(
     pull_request, repository, tmp_path, checkout, target, replaced
 ):
     """GitLab names the target's commit only in a pipeline for the merged result."""
-    job = yaml.safe_load((ROOT / "docs/pipelines.md").read_text().partition("```yaml\nplan:")[2].partition("```")[0])
+    job = yaml.safe_load(
+        (ROOT / "docs/guides/pull-requests.md").read_text().partition("```yaml\nplan:")[2].partition("```")[0]
+    )
     commits = {
         "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": target and repository.git("-C", tmp_path, "rev-parse", target).strip(),
         "CI_MERGE_REQUEST_DIFF_BASE_SHA": repository.git("-C", tmp_path, "merge-base", "main", "head").strip(),

@@ -73,6 +73,7 @@ def test_the_json_contract(repository):
         "destroyedDisks": [],
         "deletions": [],
         "inDoubt": 0,
+        "unmatched": 0,
         "notes": [],
     }
 
@@ -192,7 +193,7 @@ def test_the_gate_counts_replaced_and_deleted_machines(repository, nodemill, lim
     )
     result = nodemill("plan", *PROD, "--base-ref", "main", "--max-disrupted", limit)
     assert (result.status, "replaces 4 machines, one at a time" in result.out) == (status, True)
-    assert (f"number 5, and the limit is {limit}" in result.err) == bool(status)
+    assert (f"5 machines, and the limit is {limit}" in result.err) == bool(status)
 
 
 def project(*names, **keys):

@@ -1,4 +1,4 @@
-"""Pools that no lab here runs. The expected effects are from each project's source, at the version in docs/pools.md."""
+"""Pools that no lab here runs. The expected effects are from each project's source, at the version in docs/reference/pools.md."""
 
 import sys
 

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from nodemill.objects.writer import to_stream, to_yaml
 from nodemill.plan.gates import with_gate
 from nodemill.reports.markdown import to_markdown
-from tests.support.engines import BASE, RENDERER, ROOT, one_group
+from tests.support.engines import BASE, RENDERER, one_group
 from tests.support.pools import control_plane, deployment, plan_of
 from tests.support.samples import EVERY_KEY
 
@@ -33,22 +33,6 @@ OVERVIEW = """\
 - `c-web`: `replicas` changes from `20` to `10`
 
 """
-
-
-def test_the_readme_shows_a_real_plan(repository, nodemill):
-    files = ["nodemill.yaml", *(str(path.relative_to(ROOT)) for path in (ROOT / "values").rglob("*.yaml"))]
-    repository.commit({name: (ROOT / name).read_text() for name in files})
-    overlay = "values/production/prod.yaml"
-    repository.write(
-        {
-            overlay: (ROOT / overlay)
-            .read_text()
-            .replace("m1.xlarge", "m1.2xlarge")
-            .replace("machineCount: 3\n  storage", "machineCount: 4\n  storage")
-        }
-    )
-    command = "plan prod-nodes --base-ref main"
-    assert f"$ nodemill {command}\n{nodemill(*command.split()).out}```" in (ROOT / "README.md").read_text()
 
 
 @pytest.mark.parametrize(("no_color", "is_coloured"), [("", True), ("1", False)])

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from nodemill.objects.normalize import as_authored
+from tests.support.cluster import without_control_planes
 from tests.support.engines import BASE, ROOT, Rendered, Result, one_group, parse_objects, run_program
 from tests.support.repository import planned
 from tests.support.samples import EVERY_KEY
@@ -157,6 +158,6 @@ def test_the_api_server_accepts_the_built_tree(cluster, nodemill):
         cluster.try_kubectl("create", "namespace", namespace)
     ours = [item for item in built if item["kind"] == "CustomResourceDefinition"]
     cluster.install_crds([*ours, hyperconverged_crd("v1.18.1")])
-    cluster.apply(built, "--server-side")
+    cluster.apply(without_control_planes(built), "--server-side")
     assert "prod-general" in cluster.get("machinedeployments", "clusters")
     assert len([name for name in cluster.get("vnodes", "lab") if name.startswith("lab-")]) == 5

@@ -10,7 +10,14 @@ import pytest
 from nodemill.common.assets import CHART
 from tests.support.engines import ENGINES, HELMS, RENDERER, ROOT, Rendered, one_group, run_helm, run_nodemill
 from tests.support.generator import AWKWARD_TEXT, SEEDS, random_case
-from tests.support.samples import API_VERSIONS, EVERY_KEY, for_versions
+from tests.support.samples import (
+    API_VERSIONS,
+    CLUSTER_VERSIONS,
+    EVERY_CLUSTER_KEY,
+    EVERY_KEY,
+    EVERY_ROLLOUT_KEY,
+    for_versions,
+)
 
 
 def exactly(rendered):
@@ -37,6 +44,24 @@ def test_random_values(seed):
     assert_engines_agree(overlay, base=base, args=["-n", "north", *arguments])
 
 
+@pytest.mark.parametrize("seed", SEEDS[::4])
+def test_random_clusters(seed):
+    (base, overlay), arguments = random_case(random.Random(seed), EVERY_CLUSTER_KEY, CLUSTER_VERSIONS)
+    assert_engines_agree(overlay, base=base, args=["-n", "north", *arguments])
+
+
+@pytest.mark.parametrize("seed", SEEDS[::6])
+def test_random_rollouts(seed):
+    (base, overlay), arguments = random_case(random.Random(seed), EVERY_ROLLOUT_KEY, CLUSTER_VERSIONS)
+    assert_engines_agree(overlay, base=base, args=["-n", "north", *arguments])
+
+
+@pytest.mark.parametrize("cluster_api", ["v1beta1", "v1beta2"])
+@pytest.mark.parametrize("sample", EVERY_ROLLOUT_KEY)
+def test_every_key_of_a_rollout(sample, cluster_api):
+    assert assert_engines_agree(base=for_versions(sample, cluster_api, "v1beta1"))
+
+
 def test_the_generator_makes_both_valid_and_invalid_values():
     cases = [random_case(random.Random(seed)) for seed in SEEDS[::4]]
     accepted = sum(RENDERER.run(overlay, base=base, args=args).status == 0 for (base, overlay), args in cases)
@@ -45,8 +70,15 @@ def test_the_generator_makes_both_valid_and_invalid_values():
 
 @pytest.mark.parametrize("versions", API_VERSIONS, ids="-".join)
 @pytest.mark.parametrize("sample", range(len(EVERY_KEY)))
+@pytest.mark.slow
 def test_every_key(sample, versions):
     assert assert_engines_agree(base=for_versions(EVERY_KEY[sample], *versions))
+
+
+@pytest.mark.parametrize("versions", CLUSTER_VERSIONS, ids="-".join)
+@pytest.mark.parametrize("sample", range(len(EVERY_CLUSTER_KEY)))
+def test_every_key_of_a_cluster(sample, versions):
+    assert assert_engines_agree(base=for_versions(EVERY_CLUSTER_KEY[sample], *versions))
 
 
 def test_awkward_text_wherever_it_can_end_a_document():
@@ -81,7 +113,9 @@ def test_a_release_so_large_that_the_chart_writes_json():
 
 
 @pytest.mark.parametrize(
-    "files", [["minimal"], ["autoscaled"], ["lab"], ["hpc"], ["production/base", "production/prod"]], ids="+".join
+    "files",
+    [["minimal"], ["autoscaled"], ["cluster"], ["lab"], ["hpc"], ["production/base", "production/prod"]],
+    ids="+".join,
 )
 def test_examples(files):
     assert assert_engines_agree(*((ROOT / "values" / f"{name}.yaml").read_text() for name in files), base={})

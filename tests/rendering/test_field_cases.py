@@ -111,7 +111,7 @@ def test_long_names_stay_distinct_and_valid(engine):
     identities = {(item["kind"], item["metadata"]["name"]) for item in rendered.objects}
     assert len(identities) == len(rendered.objects) == 9
     for item in rendered.objects:
-        for name in (item["metadata"]["name"], *item["metadata"]["labels"].values()):
+        for name in (item["metadata"]["name"], *filter(None, item["metadata"]["labels"].values())):
             assert re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?", name)
 
 
@@ -169,6 +169,7 @@ def test_scaling_from_zero_describes_the_node(engine):
     node = {
         "capacity": {"cpu": 16, "memory": "64Gi", "ephemeralDisk": "100Gi", "maxPods": 200},
         "gpus": {"count": 2},
+        "acknowledge": ["no-accelerator-label"],
         "nodeLabels": {"team": "data", "node-role.kubernetes.io/gpu": ""},
         "nodeTaints": [{"key": "gpu", "value": True, "effect": "NoSchedule"}, {"key": "a", "effect": "NoExecute"}],
     }
@@ -225,7 +226,7 @@ V1ALPHA6_PORTS = [{}, {"network": {"name": "storage"}}, {"network": {"id": UUID}
 def test_ports_are_converted(engine, version, expected):
     rendered = engine.render({"apiVersions": {"openstack": version}}, one_group(machineNetworking={"ports": PORTS}))
     assert rendered.machine()["ports"] == expected
-    assert ("the ID decides" in rendered.warnings) == engine.is_renderer
+    assert ("an ID, which alone decides" in rendered.warnings) == engine.is_renderer
 
 
 @pytest.mark.parametrize(

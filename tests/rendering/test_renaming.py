@@ -22,7 +22,17 @@ from tests.support.effects import (
     expected_effect_in,
 )
 from tests.support.engines import BASE, ROOT, group_of, one_group
-from tests.support.samples import API_VERSIONS, EVERY_KEY, for_versions, leaves, paths
+from tests.support.samples import (
+    API_VERSIONS,
+    EVERY_ACKNOWLEDGEMENT,
+    EVERY_CLUSTER_KEY,
+    EVERY_HOST_KEY,
+    EVERY_KEY,
+    EVERY_ROLLOUT_KEY,
+    for_versions,
+    leaves,
+    paths,
+)
 from tools.reference import tables
 
 
@@ -73,7 +83,8 @@ def test_what_a_paired_change_renames(renderer, key):
 
 
 def test_the_samples_set_every_key_of_the_schema():
-    covered = {id(rule) for sample in EVERY_KEY for path in paths(sample) for rule in rules_at(VALUES_SCHEMA, path)}
+    samples = [*EVERY_KEY, *EVERY_CLUSTER_KEY, *EVERY_ROLLOUT_KEY, EVERY_HOST_KEY, EVERY_ACKNOWLEDGEMENT]
+    covered = {id(rule) for sample in samples for path in paths(sample) for rule in rules_at(VALUES_SCHEMA, path)}
     assert [key.name for keys, _ in tables().values() for key in keys if id(key.node) not in covered] == []
 
 

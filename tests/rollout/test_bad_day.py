@@ -14,6 +14,8 @@ from tests.rollout.bad_day.world import HOME, World, forget_custody
 
 SEEDS = range(int(os.environ.get("NODEMILL_TEST_BAD_DAYS", 200)))
 BATCHES = 4
+# By broken part of the gate, a seed that has caught it. It is tried first, only to save the search.
+TELLING_SEEDS = {"_is_within_limits": 16, "_unforeseen_disks": 44, "has_twin": 13, "next_repair": 12, "lose_sight": 13}
 
 
 def bad_day(seed, tally):
@@ -104,4 +106,4 @@ def test_nothing_goes_without_a_reason_and_all_converges(batch):
 def test_a_broken_gate_is_caught(monkeypatch, owner, name, broken):
     monkeypatch.setattr(owner, name, broken)
     with pytest.raises(AssertionError, match=r"for no reason|is still wanted|is in use|was taken over"):
-        bad_days(range(500))
+        bad_days([TELLING_SEEDS.get(name, 0), *range(500)])

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -165,6 +166,7 @@ def test_a_second_apply_is_turned_away_and_ctrl_c_stops_cleanly(site):
         first.send_signal(signal.SIGINT)
         assert (first.wait(), "Traceback" in first.stderr.read()) == (130, False)
     assert (second.status, "another nodemill is changing this release" in second.err) == (3, True)
+    assert re.search(rf"process {first.pid}, since 20\S+Z", second.err), second.err
     assert site.resources()["locks"] == []
     site.apply()
     assert len(site.resources()["machines"]) == 3

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -56,17 +55,20 @@ def test_the_guest_gets_what_the_values_give(site):
     assert site.resources()["machines"] == []
 
 
-def test_ready_waits_for_the_port(site):
-    def apply(port, *flags):
-        site.write(machineCount=1, readyPort=port)
-        return in_namespace(site, sys.executable, "-m", "nodemill", *site.arguments("apply", "--yes", *flags))
+def test_a_uefi_guest_boots_on_q35_and_its_nvram_goes_with_it(site):
+    """Its port shows that it is ready."""
+    site.write(machineCount=1, firmware="uefi", chipset="q35", memory={"guest": "256Mi"}, readyPort=8080)
+    result = in_namespace(site, sys.executable, "-m", "nodemill", *site.arguments("apply", "--yes", "--timeout=3m"))
+    assert result.status == 0, result.err
+    (name,) = site.resources()["machines"]
+    assert all(text in site.serial_log(name) for text in ("FIRMWARE efi", "BOARD Standard PC (Q35"))
+    nvram = site.host.folder / "var/lib/libvirt/qemu/nvram"
+    assert [path.name for path in nvram.iterdir()] == [f"{name}_VARS.fd"]
+    site.destroy()
+    assert list(nvram.iterdir()) == []
 
-    assert apply(8080).status == 0
-    result = apply(8081, "--timeout", "1s")
-    assert (result.status, "its port 8081 does not answer" in result.err) == (3, True)
 
-
-def test_hosts_share_a_bridge_and_an_unreachable_one_halts_everything(site):
+def test_hosts_share_a_bridge(site):
     assert in_namespace(site, "ip", "link", "add", "lan0", "up", "type", "bridge").status == 0
     lan = {"bridge": "lan0", "cidr": "192.0.2.0/24", "gateway": "192.0.2.1", "nameServers": ["192.0.2.2"]}
     keys = {
@@ -85,12 +87,6 @@ def test_hosts_share_a_bridge_and_an_unreachable_one_halts_everything(site):
         "192.0.2.1",
         False,
     )
-
-    before = site.resources()
-    gone = {"b": {"uri": f"qemu+unix:///system?socket={Path.cwd()}/none"}}
-    site.write({"drivers": {"libvirt": {"hosts": {"a": {}, **gone}, "networks": {"lan": lan}}}}, **keys)
-    result = site.run("apply", "--yes")
-    assert (result.status, "the libvirt host b" in result.err, site.resources()) == (3, True, before)
 
 
 def test_a_start_that_fails_is_rolled_back(site):

@@ -156,7 +156,7 @@ def test_the_first_releases_marks_are_completed_in_place(second_host):
     assert old.apply() == (0, 0, 0)
     after = marks_of(domain)
     added = {"uuid": domain.UUIDString(), "manager": "apply", "cluster": "", "retained_disks": ["kept"]}
-    assert (after, domain.ID()) == (before | added | {"volumes": after["volumes"]}, run)
+    assert (after, domain.ID()) == (before | added | {"lost_hosts": [], "volumes": after["volumes"]}, run)
     assert before["volumes"].items() < after["volumes"].items()
     assert json.loads(file_of(old, "marks.json").read_text()) == after
     assert "Updates the marks" not in old.run("plan", "--live").out
@@ -351,6 +351,7 @@ def test_a_qemu_that_hangs_does_not_hold_up_its_deletion(site, monkeypatch):
     os.kill(site.host.qemu_pid(domain_of(site).name()), signal.SIGSTOP)
     result = site.run("destroy", "--yes")
     assert (result.status, any(site.resources().values())) == (0, False), result.err
+    assert "powered off by force, as its guest did not shut down within 1 s" in result.err
 
 
 @contextlib.contextmanager
@@ -476,16 +477,19 @@ def test_a_slot_stops_when_its_retained_disk_is_on_another_host(site, second_hos
     site.write(offering(a=site, b=other), **retaining(), hosts=["a"])
     assert "would leave its retained disk data in the pool default of the libvirt host b" in refusal(site)
     site.write(offering(a=site), **retaining(), hosts=["a"])
-    assert "is on the host b, which is not listed" in refusal(site)
+    assert "may be on the host b, which is not listed" in refusal(site)
     assert domain_of(other).ID() == run
 
     other.host.power_off()
     site.write(offering(a=site, b=other), **retaining(), hosts=["a"])
-    assert "the libvirt host b" in refusal(site)
+    assert "the host b, which cannot be reached" in refusal(site)
 
-    site.write(offering(a=site), **retaining(), hosts=["a"])
+    given_up = offering(a=site, b=other)
+    given_up["drivers"]["libvirt"]["hosts"]["b"]["state"] = "lost"
+    site.write(given_up, **retaining(), hosts=["a"])
     site.pool.storageVolLookupByName(re.search(r"delete the volume (\S+)", refusal(site))[1]).delete()
-    assert site.run("apply", "--dry-run").status == 0
+    assert site.apply() == (1, 0, 0)
+    site.destroy()
 
 
 def test_what_would_fail_is_refused_while_the_machine_still_runs(site):
@@ -526,7 +530,7 @@ def test_the_documented_ssh_uri_checks_the_host_against_its_known_hosts(site):
     folder = Path("key's 100% own").resolve()
     folder.mkdir()
     assert run_program("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key").status == 0
-    (uri,) = re.findall(r"`(qemu\+ssh://.*?)`", (ROOT / "docs/controller.md").read_text())
+    (uri,) = re.findall(r"`(qemu\+ssh://.*?)`", (ROOT / "docs/guides/controller.md").read_text())
     uri = uri.replace("nodemill@host", "root@127.0.0.1").replace("/etc/nodemill/id_ed25519", str(Path("key").resolve()))
     site.write({"drivers": {"libvirt": {"uri": uri.replace("/etc/nodemill", quote(str(folder)))}}}, **ONE)
     public_key = Path("key.pub").read_text()

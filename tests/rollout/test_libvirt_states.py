@@ -1,4 +1,4 @@
-"""The table of domain states in docs/libvirt.md. A lab cannot bring most of them about, so the domain is a stand-in."""
+"""The table of domain states in docs/reference/libvirt.md. A lab cannot bring most of them about, so the domain is a stand-in."""
 
 from types import SimpleNamespace
 

@@ -268,7 +268,9 @@ def test_what_would_stop_a_deletion_is_refused_before_any_change(site):
         refused(site, f"({kept.id}) has a snapshot", "destroy", "--delete-retained")
 
     act(site.demo, last, {"lock": None})
-    refused(site, f"the server {last.id} is locked; unlock it")
+    assert f"Leaves {last.name} as it is, because it is held" in site.run("plan", "--live").out
+    refused(site, "is held (Nova has it locked); unlock it first", "replace", last.name)
+    assert "unlock it first" in site.run("unhold", last.name).err
     act(site.demo, last, {"unlock": None})
 
     attachment = {"volumeAttachment": {"volumeId": kept.id, "delete_on_termination": True}}
@@ -352,23 +354,23 @@ def test_rotated_credentials_are_picked_up_unless_they_are_another_projects(site
             identity.assign_project_role_to_user(project, member, identity.find_role("member"))
     with monkeypatch.context() as patched, driver_of(site) as driver:
         log_in_with(username=user.name, password="first")
-        driver.observe()
+        driver.observe({})
         identity.delete_user(user)
         # The services remember a token that they have checked, so have the driver log in as it would on expiry.
         driver._cloud._connection.session.invalidate()
         with pytest.raises(BackendError, match="401"):
-            driver.observe()
+            driver.observe({})
         log_in_with(username=successor.name, password=MARKER, project_name="admin")
         with pytest.raises(BackendError, match="now names another project"):
-            driver.observe()
+            driver.observe({})
         text = Path("clouds.yaml").read_text()
         Path("clouds.yaml").write_text(text.replace(f'"{MARKER}"', f"*{MARKER}"))
         with pytest.raises(BackendError) as raised:
-            driver.observe()
+            driver.observe({})
         assert_no_marker(caplog.text + str(raised.value))
         Path("clouds.yaml").write_text(text)
         log_in_with(project_name="demo")
-        assert driver.observe().machines == ()
+        assert driver.observe({}).machines == ()
 
 
 @pytest.mark.parametrize(("mishap", "message"), [("removed", "was removed"), ("sleep", "renewed in time")])
@@ -381,7 +383,7 @@ def test_nothing_is_written_once_the_lock_is_lost(site, monkeypatch, mishap, mes
 
     def has_stopped_looking():
         try:
-            driver.observe()
+            driver.observe({})
         except BackendError as error:
             return message in str(error)
 

@@ -71,7 +71,7 @@ def seen(servers, volumes=()):
         ("SOFT_DELETED", None, 4, State.DELETING, False),
         ("SOFT_DELETED", "restoring", 4, State.STARTING, True),
         ("DELETED", None, 0, State.DELETING, False),
-        ("UNKNOWN", None, 0, State.STARTING, True),
+        ("UNKNOWN", None, 0, State.UNKNOWN, True),
     ],
 )
 def test_what_each_status_of_a_server_leads_to(status, task, power, state, is_busy):
@@ -102,12 +102,15 @@ def test_a_pending_volume_is_empty_only_until_it_is_attached():
     assert (machine.data_disks, machine.needs_marks) == (("data",), True)
 
 
-@pytest.mark.parametrize(("host_status", "unusable"), [("UP", ()), ("DOWN", ()), ("UNKNOWN", ("data",))])
-def test_a_retained_disk_on_a_silent_host_gets_no_second_writer(host_status, unusable):
+@pytest.mark.parametrize(
+    ("host_status", "state", "unusable"),
+    [("UP", "ready", ()), ("MAINTENANCE", "ready", ()), ("DOWN", "failed", ()), ("UNKNOWN", "unknown", ("data",))],
+)
+def test_a_server_on_a_silent_host_is_unknown_and_its_disk_gets_no_second_writer(host_status, state, unusable):
     parts = Parts([server(volumes="v") | {"host_status": host_status}], [PORT])
     retained = [volume("in-use", attachments=[{"server_id": "s"}])]
     (machine,) = machines(Inventory({KEY: parts}, {KEY[:2]: retained}), KEY)
-    assert machine.missing_disks == unusable
+    assert (machine.state, machine.missing_disks) == (state, unusable)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from nodemill.applying.machines.outcome import result_of
 from nodemill.common.errors import BackendError, TransientError
 from nodemill.rollout.backends import MAX_ATTEMPTS, Backends
 from nodemill.rollout.executor import Outcome, done, roll_out
-from nodemill.rollout.model import Owner, State, Target
+from nodemill.rollout.model import Hold, Owner, State, Target
 from tests.support.engines import ROOT
 from tools.bench.simulation import MemoryDriver, SimulatedTime, generation
 
@@ -42,7 +42,9 @@ class FaultyDriver(MemoryDriver):
     def create(self, desired):
         self.fault()
         super().create(desired)
-        assert len(self.machines) <= max(self.most, len(self.target.desired) + self.target.max_surge)
+        size = len(self.target.desired)
+        set_aside = sum(bool(item.hold) and item.key.slot >= size for item in self.machines.values())
+        assert len(self.machines) <= max(self.most, size + self.target.max_surge + set_aside)
         slots = [machine.key.slot for machine in self.machines.values()]
         assert self.target.max_surge or slots.count(desired.slot) == 1
         assert [machine.key for machine in self.machines.values()].count(desired.key) == 1
@@ -79,6 +81,7 @@ def random_target(dice, name):
 
 
 @pytest.mark.parametrize("batch", range(10))
+@pytest.mark.slow
 def test_a_thousand_rollouts_with_random_faults_keep_the_budget(batch):
     for seed in range(batch * 100, batch * 100 + 100):
         dice = random.Random(seed)
@@ -98,7 +101,7 @@ def test_a_thousand_rollouts_with_random_faults_keep_the_budget(batch):
 
         driver.fault_rate, last = 0, random_target(dice, dice.choice(["first", "second", "third"]))
         predicted = (
-            forecast(Owner("default", "prod"), last, driver.observe().machines, None) if driver.machines else None
+            forecast(Owner("default", "prod"), last, driver.observe({}).machines, None) if driver.machines else None
         )
         outcome = driver.roll_out(last)
         assert not outcome.halted, seed
@@ -114,6 +117,41 @@ def driver():
     driver = FaultyDriver(SimulatedTime(dice), dice)
     driver.roll_out(Target("web", generation("web", "old", 6)))
     return driver
+
+
+@pytest.mark.parametrize("batch", range(3))
+def test_a_held_machine_stays_as_it_is_and_a_rollout_around_it_ends(batch):
+    for seed in range(batch * 100, batch * 100 + 100):
+        dice = random.Random(seed)
+        driver = FaultyDriver(SimulatedTime(dice), dice)
+        driver.roll_out(random_target(dice, "first"))
+        held = [
+            replace(machine, hold=Hold("why", "when"), state=dice.choice([State.READY, State.STOPPED, State.FAILED]))
+            for machine in driver.machines.values()
+            if dice.random() < 0.3
+        ]
+        driver.machines |= {machine.id: machine for machine in held}
+        target = random_target(dice, dice.choice(["first", "second"]))
+        outcome = driver.roll_out(target)
+        assert [driver.machines.get(machine.id) for machine in held] == held, seed
+
+        slots = {machine.key.slot for machine in driver.machines.values()}
+        assert slots >= {desired.slot for desired in target.desired}, seed
+        others = {machine.key for machine in driver.machines.values() if not machine.hold}
+        is_done = others <= {desired.key for desired in target.desired}
+        down = [item for item in held if item.state != State.READY and item.key.slot < len(target.desired)]
+        assert is_done or len(down) >= min(target.max_unavailable, 1), seed
+        assert is_done != ("run nodemill unhold" in outcome.halted.get("web", "")), seed
+
+
+def test_progress_counts_the_machines_and_names_each_phase(driver):
+    events = []
+    target = Target("web", generation("web", "new", 6), ready_seconds=600)
+    driver.target = target
+    roll_out([target], Backends({"memory": driver}, driver.time), driver.time, events.append)
+    told = [(event.what.partition(",")[0], event.position, bool(event.deadline)) for event in events]
+    phases = [("deleting", False), ("deleted", False), ("creating", False), ("booting", True), ("ready", False)]
+    assert told == [(what, f"{number} of 6", until) for number in range(1, 7) for what, until in phases]
 
 
 def test_a_pause_separates_the_batches(driver):
@@ -132,7 +170,11 @@ def test_a_pause_separates_the_batches(driver):
 @pytest.mark.parametrize(("listing_seconds", "rest"), [(1, 2), (60, 5)])
 def test_a_slow_backend_gets_a_rest_between_listings(driver, listing_seconds, rest):
     asked_at, observe = [], driver.observe
-    driver.observe = lambda: (asked_at.append(driver.time.now()), driver.time.sleep(listing_seconds), observe())[-1]
+    driver.observe = lambda wanted: (
+        asked_at.append(driver.time.now()),
+        driver.time.sleep(listing_seconds),
+        observe(wanted),
+    )[-1]
     driver.roll_out(Target("web", generation("web", "new", 6)))
     first, *others = (later - earlier - listing_seconds for earlier, later in itertools.pairwise(asked_at))
     assert (first, min(others)) == pytest.approx((0.2, rest))
@@ -184,7 +226,7 @@ def test_a_halt_gives_its_own_groups_counts_and_names_those_that_went_on():
     [("observe", lambda backends: backends.observe([])), ("has_stale_lock", Backends.has_stale_lock)],
 )
 def test_a_look_outlasts_transient_errors(driver, method, look):
-    answer = getattr(driver, method)()
+    answer = look(Backends({"memory": driver}, driver.time))
     setattr(driver, method, Mock(side_effect=[*[TransientError("busy")] * (MAX_ATTEMPTS - 1), answer]))
     assert look(Backends({"memory": driver}, driver.time)) == answer
 

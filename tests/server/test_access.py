@@ -14,6 +14,8 @@ from nodemill.kube.joining import access_in_secret, server_version
 from nodemill.kube.kubeconfig import Access
 from nodemill.kube.transport import ApiError, Transport
 from nodemill.objects import kinds
+from nodemill.objects.crds import crds
+from tests.support.engines import run_nodemill
 
 pytestmark = pytest.mark.server
 
@@ -38,6 +40,20 @@ def test_a_user_with_rights_in_one_namespace(release):
     assert list(release.get("machinedeployments")) == ["prod-web"]
     release.namespace = "default"
     assert "forbidden" in release.run("apply", "--yes", *own).err
+
+
+def test_pruning_templates_needs_no_right_to_config_maps(release):
+    release.cluster.install_crds(crds())
+    resources = "machinedeployments,machinesets,machines,openstackmachinetemplates,kubeadmconfigtemplates"
+    release.kubectl("create", "serviceaccount", "pruner")
+    release.kubectl("create", "role", "pruner", "--verb=get,list,delete", f"--resource={resources}")
+    release.kubectl("create", "rolebinding", "pruner", "--role=pruner", f"--serviceaccount={release.namespace}:pruner")
+    for flavor in ("old", "new"):
+        release.write({"web": {"machineFlavor": flavor}})
+        release.apply()
+    own = ["-n", release.namespace, "--kubeconfig", release.cluster.kubeconfig_for(release.namespace, "pruner")]
+    result = run_nodemill("prune-templates", release.name, "--yes", "--min-age", "0", *own)
+    assert (result.status, len(release.get("openstackmachinetemplates"))) == (0, 1), result.err
 
 
 def test_the_first_kubeconfig_names_the_context_and_the_flag_wins(release, monkeypatch):
@@ -74,18 +90,21 @@ def test_rotated_credentials_are_read_again_but_another_server_is_not_followed(r
     assert server_version(running) == "1.34.3"
 
 
-def test_a_credential_plugin(release):
+def test_a_plan_runs_a_credential_plugin_once_and_shows_its_complaint(release, capfd):
     status = kubeconfig(release)["users"][0]["user"]
     answer = {"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": status}
     release.write({"web": {}})
-    for program, expected in (
-        (f"print({json.dumps(answer)!r})", "creates the group"),
-        ("exit('log in first')", "log in first"),
-    ):
+
+    def plan_with(program):
         plugin = {"apiVersion": answer["apiVersion"], "command": sys.executable, "args": ["-c", program]}
         Path("config").write_text(json.dumps(kubeconfig(release, users=[{"name": "admin", "user": {"exec": plugin}}])))
-        result = release.run("plan", "--live", "--kubeconfig", "config")
-        assert expected in result.out + result.err
+        return release.run("plan", "--live", "--kubeconfig", "config")
+
+    assert "creates the group" in plan_with(f"open('runs', 'a').write('x'); print({json.dumps(answer)!r})").out
+    assert Path("runs").read_text() == "x"
+    failed = plan_with("exit('log in first')")
+    assert (failed.status, "failed with the status 1" in failed.err) == (3, True)
+    assert "log in first" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize("content", [None, "users: [{token: hunter2", "- hunter2", ""])

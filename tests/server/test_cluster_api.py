@@ -4,7 +4,8 @@ import pytest
 
 from nodemill.common.assets import CHART
 from nodemill.objects.crds import crds
-from tests.support.engines import BASE, ROOT, one_group, write_layers
+from tests.support.cluster import without_control_planes
+from tests.support.engines import BASE, ROOT, one_group, parse_objects, write_layers
 from tests.support.generator import AWKWARD_TEXT
 from tests.support.samples import API_VERSIONS, EVERY_KEY, for_versions
 from tools.upstream_crds import hyperconverged_crd
@@ -42,7 +43,7 @@ def test_the_examples_apply(cluster, nodemill):
     for namespace in ("clusters", "lab", "kubevirt-hyperconverged"):
         cluster.try_kubectl("create", "namespace", namespace)  # another test may have
     manifests = nodemill("render", "--all", "--config", ROOT / "nodemill.yaml").out
-    cluster.apply(manifests, "--server-side")
+    cluster.apply(without_control_planes(parse_objects(manifests)), "--server-side")
     assert "prod-general" in cluster.get("machinedeployments", "clusters")
 
 

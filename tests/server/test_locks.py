@@ -1,5 +1,7 @@
 """Two runs on one release, and a run whose lock is taken from it."""
 
+import os
+
 import pytest
 
 from nodemill.applying.cluster.writes import Writer
@@ -44,6 +46,7 @@ def test_a_prune_is_turned_away_while_another_run_writes(release, monkeypatch):
     stall_before_the_deployment(monkeypatch, lambda: second.append(release.run("apply", "--yes", "--prune")))
     release.apply("--set", "nodeGroups.web.machineFlavor=new")
     assert (second[0].status, "another nodemill is changing this release" in second[0].err) == (3, True)
+    assert f"process {os.getpid()}, since 20" in second[0].err
     assert (has_its_template(release), release.get("leases")) == (True, {})
 
 

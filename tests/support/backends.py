@@ -4,15 +4,18 @@ import contextlib
 import itertools
 import json
 import re
+import sys
 from functools import partial
 from pathlib import Path
+from unittest import mock
 from xml.etree.ElementTree import fromstring
 
 from nodemill.common.merging import merge
 from nodemill.objects.writer import to_yaml
 from tests.labs import openstack as openstack_lab
 from tests.labs.libvirt import guest_image, running_libvirt, skip_unless_possible
-from tests.support.engines import run_nodemill
+from tests.labs.openstack.actions import act, attached, until_status
+from tests.support.engines import run_nodemill, run_program
 from tools.control_plane import wait_until
 
 _RELEASES = itertools.count(1)
@@ -63,6 +66,8 @@ class Site:
 
 class LibvirtSite(Site):
     never_ready = ({"machineImage": "blank"}, "8s", "is not ready after")
+    last_words = "GUEST-READY"
+    small_change = ({"cpu": {"cores": 2}}, "cpu.cores changes from 1 to 2")
 
     def __init__(self, host, connection, number=None):
         super().__init__(number)
@@ -117,6 +122,38 @@ class LibvirtSite(Site):
         names = [name for name in self.resources()["volumes"] if name.endswith((f"_{disk}.qcow2", f"_{disk}.retained"))]
         return {(self.host.pool_path / name).stat().st_ino for name in names}
 
+    @contextlib.contextmanager
+    def with_a_closed_port(self):
+        """Gives a port of the guests that is closed, and a way to run nodemill where it may try that."""
+        inside = ["ip", "netns", "exec", self.host.namespace, sys.executable, "-m", "nodemill"]
+        yield lambda *arguments: run_program(*inside, *self.arguments(*arguments)), 8081
+
+    def write_to_console(self, name):
+        with (self.host.pool_path / f"default_{self.release}_{name}_serial.log").open("a") as log:
+            log.write("\x1b[1mlater\x1b[0m\r\n")
+        return "later\n"
+
+    def drift(self, name):
+        """Changes the machine by hand. Gives the words for what `apply` can undo, and for what it cannot."""
+        domain = self.connection.lookupByName(name)
+        domain.setAutostart(False)
+        entry = f"<host mac='{self._reserved(False)[0]['mac']}' name='{name}' ip='{self.address(50)}'/>"
+        self.network.update(1, 4, -1, entry, 3)
+        domain.detachDeviceFlags("<disk type='file' device='disk'><target dev='vdb'/></disk>", 2)
+        domain.detachDeviceFlags(re.search("<interface.*?</interface>", domain.XMLDesc(2), re.DOTALL)[0], 2)
+        domain.setMemoryFlags(128 * 1024, 2)
+        domain.blockResize("vda", 21 * 2**20)
+        mendable = [
+            "its autostart is off",
+            f"its DHCP reservation of {self.address(10)} is changed or gone",
+            "its disk data is detached from its next start on",
+        ]
+        return mendable, [
+            "a network interface is detached from its next start on",
+            "it has 128 MiB of memory from its next start on, not 160",
+            "its disk root has 21 GiB, not 20",
+        ]
+
     def serial_log(self, name):
         path = self.host.pool_path / f"default_{self.release}_{name}_serial.log"
         wait_until(lambda: "GUEST-READY" in path.read_text(), f"{name} has booted")
@@ -125,6 +162,11 @@ class LibvirtSite(Site):
 
 class OpenStackSite(Site):
     never_ready = ({"machineFlavor": "unplaceable"}, "3m", "No valid host")
+    last_words = "LAST LINE"
+    small_change = (
+        {"machineSpec": {"securityGroups": [{"name": "default"}], "tags": ["long enough not to be stored as it is"]}},
+        "machineSpec.securityGroups is set to",
+    )
 
     def __init__(self, demo, admin, number=None):
         super().__init__(number)
@@ -166,6 +208,27 @@ class OpenStackSite(Site):
 
     def take_address(self, address):
         self.demo.network.create_port(network_id=self.network.id, fixed_ips=[{"ip_address": address}])
+
+    @contextlib.contextmanager
+    def with_a_closed_port(self):
+        """No guest runs there, and nothing may be sent to its address, so the refusal is injected."""
+        with mock.patch("nodemill.rollout.backends.socket", create_connection=mock.Mock(side_effect=OSError)):
+            yield self.run, 22
+
+    def write_to_console(self, name):
+        """The lab's hypervisors always say the same."""
+
+    def drift(self, name):
+        server = self.server(name)
+        act(self.demo, server, {"resize": {"flavorRef": self.demo.compute.find_flavor("large").id}}, "VERIFY_RESIZE")
+        act(self.demo, server, {"confirmResize": None}, "ACTIVE")
+        (volume,) = attached(server)
+        self.demo.compute.delete(f"/servers/{server.id}/os-volume_attachments/{volume}", raise_exc=True)
+        until_status(self.demo.block_storage, f"/volumes/{volume}", "available")
+        self.demo.block_storage.extend_volume(volume, 2)
+        wait_until(lambda: self.demo.block_storage.get_volume(volume).size == 2, "the volume has grown")
+        until_status(self.demo.block_storage, f"/volumes/{volume}", "available")
+        return ["its disk data is detached"], ["it has the flavor large, not small", "its disk data has 2 GiB, not 1"]
 
     def add_look_alike(self, name, **more):
         image, flavor = self.demo.image.find_image("tiny"), self.demo.compute.find_flavor("small")

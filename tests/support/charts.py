@@ -8,8 +8,11 @@ import subprocess
 import threading
 from dataclasses import dataclass
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
+from tests.support.certificates import self_signed
 from tests.support.engines import ROOT, run_helm
+from tests.support.proxy import running_tls_proxy
 from tools.binaries import binary
 from tools.control_plane import free_ports, wait_until
 
@@ -44,7 +47,7 @@ def published_charts(folder):
         def log_message(self, *_):
             requests.append(self.path)
 
-    with serving(functools.partial(Handler, directory=folder)) as repository, _registry() as registry:
+    with serving(functools.partial(Handler, directory=folder)) as repository, running_registry() as registry:
         for version, days in _VERSIONS.items():
             values = shutil.copytree(CLUSTER_CHART, folder / version) / "values.yaml"
             values.write_text(values.read_text().replace("7", str(days)))
@@ -55,7 +58,16 @@ def published_charts(folder):
 
 
 @contextlib.contextmanager
-def _registry():
+def registry_with_tls(folder):
+    """Gives its host and port, and the file of its certificate."""
+    certificate = folder / "registry.pem"
+    certificate.write_text("".join(self_signed("registry", "localhost")))
+    with running_registry() as url, running_tls_proxy(urlsplit(url).port, certificate) as proxy:
+        yield f"localhost:{proxy.server_address[1]}", certificate
+
+
+@contextlib.contextmanager
+def running_registry():
     (port,) = free_ports(1)
 
     def is_listening():

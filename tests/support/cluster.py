@@ -21,6 +21,11 @@ POLICY_NOT_READY = "failed to find resource referenced by paramKind"
 _CHEAPER = {"etcd": {"unsafe-no-fsync": "true"}, "kube-apiserver": {"enable-priority-and-fairness": "false"}}
 
 
+def without_control_planes(objects):
+    """Only the Cluster API lab serves these kinds, and it judges the examples that have them."""
+    return [item for item in objects if item["kind"] not in ("KubeadmControlPlane", "OpenStackCluster")]
+
+
 class Cluster:
     def __init__(self, folder):
         self.control_plane = ControlPlane(folder, _CHEAPER)

@@ -63,17 +63,15 @@ class ControlledRelease(ClusterRelease):
 
         wait_until(attempt, "the address policy is ready")
 
-    def start_controller(self, *more):
+    def start_controller(self, *more, program=lambda kubeconfig: [sys.executable, "-m", "nodemill"]):
         (deployment,) = self.all("Deployment")
         pod = deployment["spec"]["template"]["spec"]
         arguments = [argument.replace("$(POD_IP)", "127.0.0.1") for argument in pod["containers"][0]["args"]]
-        environment = {
-            **os.environ,
-            "KUBECONFIG": str(self.cluster.kubeconfig_for(self.namespace, pod["serviceAccountName"])),
-        }
+        kubeconfig = self.cluster.kubeconfig_for(self.namespace, pod["serviceAccountName"])
+        environment = {**os.environ, "KUBECONFIG": str(kubeconfig)}
         with open("controller.log", "a") as log:
             self.processes.append(
-                subprocess.Popen([sys.executable, "-m", "nodemill", *arguments, *more], env=environment, stderr=log)
+                subprocess.Popen([*program(kubeconfig), *arguments, *more], env=environment, stderr=log)
             )
         return self.processes[-1]
 

@@ -37,12 +37,12 @@ AWKWARD_VALUES = [
     "0%",
     "29s",
 ]
+_MOSTLY_LARGE = [EVERY_KEY[0], EVERY_KEY[2], EVERY_KEY[6]] * 3 + EVERY_KEY[1:]
 
 
-def random_case(random):
+def random_case(random, samples=_MOSTLY_LARGE, versions=API_VERSIONS):
     """Layers of values, and further arguments for them."""
-    sample = random.choice([EVERY_KEY[0], EVERY_KEY[2], EVERY_KEY[6]] * 3 + EVERY_KEY[1:])
-    values = copy.deepcopy(for_versions(sample, *random.choice(API_VERSIONS)))
+    values = copy.deepcopy(for_versions(random.choice(samples), *random.choice(versions)))
     edits = [_lend_key] * random.choice([0, 2, 6]) + [_unset] * random.choice([0, 3, 20])
     edits += [_set_awkward_text] * random.choice([0, 2, 5]) + [_set_awkward_value] * random.choice([0, 3])
     edits += [_switch_driver, _misspell, _use_old_openstack, _use_list_form][: random.randrange(5)]

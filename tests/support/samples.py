@@ -8,7 +8,13 @@ from nodemill.values.schema import VALUES_SCHEMA, rules_at
 from tests.support.engines import ROOT, parse_objects
 
 *EVERY_KEY, KEYS_BY_EFFECT = parse_objects((ROOT / "tests/data/every_key.yaml").read_text())
+*EVERY_CLUSTER_KEY, CLUSTER_KEYS_BY_EFFECT = parse_objects((ROOT / "tests/data/every_cluster_key.yaml").read_text())
+EVERY_ROLLOUT_KEY = parse_objects((ROOT / "tests/data/every_rollout_key.yaml").read_text())
+(EVERY_HOST_KEY,) = parse_objects((ROOT / "tests/data/every_host_key.yaml").read_text())
+_CODES = {"acknowledge": ["capacity-unit"]}
+EVERY_ACKNOWLEDGEMENT = {**_CODES, "nodeGroups": {"web": _CODES}, "controlPlane": _CODES}
 API_VERSIONS = [(capi, capo) for capi in ("v1beta1", "v1beta2") for capo in ("v1alpha6", "v1beta1", "v1beta2")]
+CLUSTER_VERSIONS = [versions for versions in API_VERSIONS if "v1alpha6" not in versions]
 
 _NOT_FOR = {"v1alpha6": ("modern", "referenced")}
 

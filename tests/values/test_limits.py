@@ -27,6 +27,13 @@ EXCESSES = {
     "nesting": (lambda: "a: " + "[" * 10_001 + "]" * 10_001, " nest", "exceeded max depth"),
     "machines": (lambda: vnodes(machineCount=10**9), "over 5000 machines", "over 5000 machines"),
     "addresses": (lambda: vnodes(staticIPs=["0.0.0.0-255.255.255.255"] * 2), "overlaps", "overlaps"),
+    "a growing image name": (
+        lambda: to_yaml(
+            {**BASE, **one_group(), "machineImage": "{{ .Release.Name" + ' | replace "o" "oooooooooo"' * 20 + " }}"}
+        ),
+        "grows over 2048 characters",
+        "grows over 2048 characters",
+    ),
     "groups in a map": (
         lambda: to_yaml({**BASE, "nodeGroups": {f"g{i}": {} for i in range(20_001)}}),
         "nodeGroups: must have at most 20000 entries",
@@ -74,3 +81,16 @@ def test_the_widest_range_costs_nothing(engine, nodemill):
 def test_what_is_no_values_file(renderer, nodemill, path, message):
     result = render(renderer, path)
     assert (result.status, result.err.count("\n"), message in result.err) == (2, 1, True), result.err
+
+
+def test_documents_that_are_each_under_the_limit_add_up(renderer, nodemill):
+    document = "x-0: &a0 [x]\n" + "".join(f"x-{i + 1}: &a{i + 1} [{f'*a{i},' * 9}]\n" for i in range(6))
+    Path("values.yaml").write_text(document)
+    assert render(renderer, "values.yaml").status == 0
+    Path("values.yaml").write_text("---\n".join([document] * 200))
+    assert "over 2,000,000 values" in render(renderer, "values.yaml").err
+
+
+def test_an_endless_file_is_not_cut(nodemill):
+    result = capped(sys.executable, "-m", "nodemill", "render", "prod", "--set-file", "x-a=/dev/zero")
+    assert (result.status, "larger than 32 MiB" in result.err) == (2, True)

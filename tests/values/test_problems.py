@@ -122,7 +122,7 @@ def test_unreadable_files(renderer, content, message):
         (["nodeGroups:\n  web:\n    paused: true\n    <<: {paused: false}\n"], "Helm lets << override line 3"),
         (["nodeGroups:\n  web:\n    rebuild: |\n      a"], "Helm 3 and 4 read this text differently"),
         ([one_group(machineCountMax=3)], "this is not used without autoscale: true"),
-        ([one_group(machineRootVolume={"volumeType": "ssd"})], "without diskSize there is no root volume"),
+        ([one_group(machineRootVolume={"volumeType": "ssd"})], "without diskSize, as there is no root volume"),
         ([one_group(machineImageId="ubuntu")], "this ID is not a UUID"),
         ([one_group(machineSpec={"securityGroups": [{"id": "default"}]})], "this ID is not a UUID"),
         (
@@ -167,3 +167,8 @@ def test_warnings(renderer, layers, message):
 )
 def test_no_error_shows_a_secret(renderer, content, arguments):
     assert SECRET not in renderer.refusal(content, args=arguments)
+
+
+def test_a_repeated_key_is_named_beside_the_errors_that_it_may_cause(renderer):
+    text = "nodeGroups: {web: {machineFlavor: a}}\nnodeGroups: {web: {machineCount: 1}}\n"
+    assert "2: nodeGroups: this key repeats the one on line 1" in renderer.run(text, base={}).err

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 import nodemill
-from tools.bench import controller, engine, helm_capacity, other_charts, planning, rendering, vnodes
+from tools.bench import controller, engine, growth, helm_capacity, other_charts, planning, rendering, vnodes
 
 _BENCHMARKS = {
     "rendering": rendering.run,
@@ -14,7 +14,7 @@ _BENCHMARKS = {
     "engine": engine.run,
     "controller": controller.run,
 }
-_ON_REQUEST = {"helm-capacity": helm_capacity.run}
+_ON_REQUEST = {"growth": growth.run, "helm-capacity": helm_capacity.run}
 
 parser = argparse.ArgumentParser(prog="python -m tools.bench")
 parser.add_argument("--peer", type=Path, help="the openstack-cluster chart, with its dependencies built")

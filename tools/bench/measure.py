@@ -30,9 +30,9 @@ def measure(commands: dict[str, Command], runs: int, folder: Path) -> dict[str, 
     }
 
 
-def run_once(command: Command, folder: Path) -> Cost:
+def run_once(command: Command, folder: Path, status: int = 0) -> Cost:
     done = subprocess.run([sys.executable, "-S", _STOPWATCH, *command], capture_output=True, text=True, cwd=folder)
-    if done.returncode:
+    if done.returncode != status:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
     return Cost(*map(float, done.stdout.split()))
 

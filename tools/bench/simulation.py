@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import itertools
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import replace
 from functools import partial
@@ -13,7 +13,19 @@ from typing import Any
 
 from nodemill.common.errors import BackendError
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.model import Custody, Demand, Desired, Machine, Observation, RetainedDisk, State, Target
+from nodemill.rollout.model import (
+    Custody,
+    Demand,
+    Desired,
+    Hold,
+    Key,
+    Machine,
+    Note,
+    Observation,
+    RetainedDisk,
+    State,
+    Target,
+)
 
 _MOST_SECONDS = 10**6
 
@@ -62,7 +74,7 @@ class MemoryDriver:
         self.calls: Counter[str] = Counter()
         self._ids = itertools.count()
 
-    def observe(self) -> Observation:
+    def observe(self, wanted: Mapping[Key, Desired]) -> Observation:
         self.calls["observe"] += 1
         for machine in self.machines.values():
             if machine.state == State.STARTING and self.ready_at[machine.id] <= self.time.now():
@@ -85,6 +97,18 @@ class MemoryDriver:
 
     def mark(self, machine: Machine, custody: Custody) -> None:
         self.machines[machine.id] = replace(self.machines[machine.id], custody=custody)
+
+    def repair(self, machine: Machine, desired: Desired | None) -> None:
+        self.machines[machine.id] = replace(machine, drift=())
+
+    def note(self, machine: Machine, note: Note, text: str) -> None:
+        own = self.machines[machine.id]
+        self.machines[own.id] = (
+            replace(own, hold=Hold.from_note(text)) if note == Note.HOLD else replace(own, halt=text)
+        )
+
+    def console(self, machine: Machine) -> str:
+        return ""
 
     def delete(self, machine: Machine, keep: frozenset[str]) -> None:
         self.calls["delete"] += 1

@@ -1,4 +1,7 @@
-{{/* Sets the release's .controllerSettings: the values that the controller reads, with the drivers that it runs. */}}
+{{/*
+Sets the release's .controllerSettings: the values that the controller reads, with the drivers that it runs.
+Sets .controllerRunsVNodes, unless it is there only for `rollout` and so needs neither our CRDs nor any right to VNodes.
+*/}}
 {{- define "nodemill.controllerSettings" }}
   {{- $given := dict "base" dict "override" (.root.Values.drivers | default dict) }}
   {{- template "nodemill.merge" $given }}
@@ -18,20 +21,43 @@
     "hostDevices" (keys .hostDevices | sortAlpha)
     "gpuJobTypes" .jobTypes
   ) }}
+  {{- range .policy }}
+    {{- if ne .kind "VNodeGroup" }}
+      {{- $_ := set $.controllerSettings "clusterAPI" $.cluster }}
+    {{- end }}
+  {{- end }}
+  {{- $_ := set . "controllerRunsVNodes" (or .controllerSettings.drivers (not .controllerSettings.clusterAPI)) }}
+{{- end }}
+
+{{/* Takes the release and the bundle. Gives the bundle's Role the rules that this release needs. */}}
+{{- define "nodemill.controllerRules" }}
+  {{- $release := index . 0 }}
+  {{- $parts := index . 1 }}
+  {{- $role := index $parts.always 1 }}
+  {{- $needs := dict "gpuJobs" $release.jobTypes "rollout" $release.policy "clusterAPI" $release.controllerSettings.clusterAPI }}
+  {{- range $release.groups }}
+    {{- $surge := .settings.rolloutStrategy.rollingUpdate.maxSurge }}
+    {{- if and .revision (not .hasVNodes) $surge (not (deepEqual $surge "0%")) }}
+      {{- $_ := set $needs "surge" true }}
+    {{- end }}
+  {{- end }}
+  {{- $rules := $release.controllerRunsVNodes | empty | ternary $parts.rules.withoutVNodes $role.rules }}
+  {{- range list "gpuJobs" "rollout" "clusterAPI" "surge" }}
+    {{- if index $needs . }}
+      {{- $rules = concat $rules (index $parts.rules .) }}
+    {{- end }}
+  {{- end }}
+  {{- $_ := set $role "rules" $rules }}
 {{- end }}
 
 {{/* Prints the controller's Deployment, with its settings and the rights that this release needs. */}}
 {{- define "nodemill.controller" }}
-  {{- template "nodemill.controllerSettings" . }}
   {{- $settings := .controllerSettings }}
   {{- $bundle := dict "release" . "file" "controller.yaml" }}
   {{- template "nodemill.bundle" $bundle }}
   {{- $parts := $bundle.out }}
   {{- $objects := $parts.always }}
-  {{- if .jobTypes }}
-    {{- $role := index $objects 1 }}
-    {{- $_ := set $role "rules" (concat $role.rules $parts.rules.gpuJobs) }}
-  {{- end }}
+  {{- template "nodemill.controllerRules" (list . $parts) }}
   {{- $needs := dict "join" (and .managesMachines (kindIs "map" .root.Values.join)) "kwok" (hasKey $settings.drivers "kwok") }}
   {{- if and (or $needs.join $needs.kwok) (not $settings.join.kubeconfigSecret) }}
     {{- $role := first $parts.nodes }}

@@ -19,8 +19,9 @@ metadata:
     {{ .prefix }}/cluster: {{ toJson .cluster }}
     {{ .prefix }}/component: cloud-credentials
     virt.dev/release: {{ toJson .name }}
+    clusterctl.cluster.x-k8s.io/move: ""
   annotations:
-    {{- template "nodemill.keptAnnotations" . }}
+    {{- .keptAnnotationLines }}
 type: Opaque
 data:
   {{- /* clouds.yaml is written as JSON, so that both engines give the same bytes. */}}
@@ -33,7 +34,13 @@ data:
 {{- define "nodemill.registrySecret" }}
   {{- $auth := .generated.auth }}
   {{- $toml := $auth.header }}
-  {{- range $registry, $login := .registryLogins }}
+  {{- $logins := omit .registryLogins }}
+  {{- range $auth.hubNames }}
+    {{- if and (hasKey $logins .) (not (hasKey $logins $auth.hubHost)) }}
+      {{- $_ := set $logins $auth.hubHost (index $logins .) }}
+    {{- end }}
+  {{- end }}
+  {{- range $registry, $login := $logins }}
     {{- $entry := printf $auth.entry (toRawJson $registry) (toRawJson $login.username) (toRawJson $login.password) }}
     {{- /* JSON allows a raw DEL in a string, but TOML does not. */}}
     {{- $toml = print $toml (replace "\x7f" "\\u007f" $entry) }}
@@ -48,8 +55,9 @@ metadata:
     {{ .prefix }}/cluster: {{ toJson .cluster }}
     {{ .prefix }}/component: containerd-auth
     virt.dev/release: {{ toJson .name }}
+    clusterctl.cluster.x-k8s.io/move: ""
   annotations:
-    {{- template "nodemill.keptAnnotations" . }}
+    {{- .keptAnnotationLines }}
 type: Opaque
 data:
   {{ $auth.key }}: {{ b64enc $toml | toJson }}

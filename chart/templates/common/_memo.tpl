@@ -13,3 +13,13 @@ The result is reused for all groups with equal inputs, so the inputs must includ
     {{- $_ := set $group.release.shared $key (index $group $name) }}
   {{- end }}
 {{- end }}
+
+{{/* As nodemill.shared, for a template that prints. */}}
+{{- define "nodemill.sharedText" }}
+  {{- $known := (index . 0).release.shared }}
+  {{- $key := toJson (slice . 1) }}
+  {{- if not (hasKey $known $key) }}
+    {{- $_ := include (print "nodemill." (index . 1)) (index . 0) | set $known $key }}
+  {{- end }}
+  {{- index $known $key }}
+{{- end }}

@@ -7,7 +7,8 @@ A null inherits, or removes the entry when .removes is set, as it is inside the 
   {{- range $key, $value := .override }}
     {{- if kindIs "map" $value }}
       {{- $removes := or $.removes (has $key $.removesInside) }}
-      {{- $inner := dict "base" (index $.base $key | default dict) "override" $value "removes" $removes }}
+      {{- $inherited := index $.base $key }}
+      {{- $inner := dict "base" (kindIs "map" $inherited | ternary $inherited dict) "override" $value "removes" $removes }}
       {{- template "nodemill.merge" $inner }}
       {{- $_ := set $merged $key $inner.out }}
     {{- else if ne $value nil }}

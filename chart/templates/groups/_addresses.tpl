@@ -1,11 +1,12 @@
 {{/*
 Static addresses. A range is a dict: .first and .last are text that sorts as the addresses do, .size is how many it
 holds, .holder names it in messages, and it has either .ipv4, its first address as a number, or .ipv6, its only one.
+Long sequences are dicts whose keys sort in order, since append copies the whole list each time.
 */}}
 
 {{/* Sets the group's .ranges. */}}
 {{- define "nodemill.readStaticIPs" }}
-  {{- $ranges := list }}
+  {{- $ranges := dict }}
   {{- $available := 0 }}
   {{- range .settings.staticIPs }}
     {{- $range := dict "text" . "holder" (printf "'%s' of node group '%s'" . $.name) "release" $.release }}
@@ -13,7 +14,7 @@ holds, .holder names it in messages, and it has either .ipv4, its first address 
     {{- if not $range.size }}
       {{- printf $.release.messages.badAddress $.name . | fail }}
     {{- end }}
-    {{- $ranges = append $ranges $range }}
+    {{- $_ := set $ranges (len $ranges | printf "%08d") $range }}
     {{- $available = add $available $range.size }}
   {{- end }}
   {{- if and $ranges (lt $available .maximum) }}
@@ -25,8 +26,8 @@ holds, .holder names it in messages, and it has either .ipv4, its first address 
 
 {{/* Sets the release's .reservations, which are the normalized reservedIPs, and their .reserved ranges. */}}
 {{- define "nodemill.readReservations" }}
-  {{- $reservations := list }}
-  {{- $ranges := list }}
+  {{- $reservations := dict }}
+  {{- $ranges := dict }}
   {{- range .settings.reservedIPs }}
     {{- $range := dict "text" .ipAddress "holder" (printf "'%s' of reservedIPs" .ipAddress) "release" $ }}
     {{- template "nodemill.readRange" $range }}
@@ -37,8 +38,8 @@ holds, .holder names it in messages, and it has either .ipv4, its first address 
     {{- with .hwAddress }}
       {{- $_ := set $reservation "hwAddress" (lower .) }}
     {{- end }}
-    {{- $reservations = append $reservations $reservation }}
-    {{- $ranges = append $ranges $range }}
+    {{- $_ := set $reservations (len $reservations | printf "%08d") $reservation }}
+    {{- $_ := set $ranges (len $ranges | printf "%08d") $range }}
   {{- end }}
   {{- $_ := set (set . "reservations" $reservations) "reserved" $ranges }}
 {{- end }}
@@ -113,14 +114,15 @@ holds, .holder names it in messages, and it has either .ipv4, its first address 
 
 {{/* Refuses an IP or MAC address that the release's groups and reservations give twice. */}}
 {{- define "nodemill.checkAddresses" }}
-  {{- $ranges := .reserved }}
+  {{- $sorted := dict }}
+  {{- template "nodemill.sortRanges" (list $sorted .reserved) }}
   {{- $macs := dict }}
   {{- range .reservations }}
     {{- $_ := set $macs (.hwAddress | default "") "reservedIPs" }}
   {{- end }}
   {{- range $group := .groups }}
     {{- with .ranges }}
-      {{- $ranges = concat $ranges . }}
+      {{- template "nodemill.sortRanges" (list $sorted .) }}
       {{- range $group.slots }}
         {{- $holder := printf "slot %d of node group '%s'" .number $group.name }}
         {{- if hasKey $macs .own.macAddress }}
@@ -131,15 +133,19 @@ holds, .holder names it in messages, and it has either .ipv4, its first address 
     {{- end }}
   {{- end }}
 
-  {{- $sorted := dict }}
-  {{- range $index, $range := $ranges }}
-    {{- $_ := set $sorted (print .first .last .holder $index) $range }}
-  {{- end }}
   {{- $previous := dict "last" "" }}
   {{- range $sorted }}
     {{- if le .first $previous.last }}
       {{- printf $.messages.overlap .holder $previous.holder | fail }}
     {{- end }}
     {{- $previous = . }}
+  {{- end }}
+{{- end }}
+
+{{/* Takes a dict and ranges, and adds each under a key that sorts by its addresses. */}}
+{{- define "nodemill.sortRanges" }}
+  {{- $sorted := index . 0 }}
+  {{- range index . 1 }}
+    {{- $_ := set $sorted (print .first .last .holder (len $sorted)) . }}
   {{- end }}
 {{- end }}

@@ -1,6 +1,7 @@
 {{/* Sets the group's .imageName. It avoids Helm's tpl, which accepts templates that the renderer cannot run. */}}
 {{- define "nodemill.imageName" }}
   {{- $template := include "nodemill.text" .settings.machineImage }}
+  {{- template "nodemill.checkImageLength" (list . $template) }}
   {{- $literals := regexSplit .release.tables.image.action $template -1 }}
   {{- $name := first $literals }}
   {{- range $index, $action := regexFindAll .release.tables.image.action $template -1 }}
@@ -44,11 +45,22 @@
     {{- if ne $token "|" }}
       {{- $call = append $call (trimAll "\"" $token) }}
     {{- else if $call }}
+      {{- template "nodemill.checkImageLength" (list $group $text) }}
       {{- $text = include "nodemill.imageFunction" (append $call $text) }}
       {{- $call = list }}
     {{- end }}
   {{- end }}
+  {{- template "nodemill.checkImageLength" (list $group $text) }}
   {{- $text }}
+{{- end }}
+
+{{/* Takes a group and text. It runs before every call, as each replace can multiply the length. */}}
+{{- define "nodemill.checkImageLength" }}
+  {{- $group := index . 0 }}
+  {{- $longest := int $group.release.tables.image.longest }}
+  {{- if and (gt (len (index . 1)) $longest) (gt (trunc 16384 (index . 1) | splitList "" | len) $longest) }}
+    {{- printf $group.release.messages.longImage $group.name (toString $longest) | fail }}
+  {{- end }}
 {{- end }}
 
 {{/* Takes a function's name, its arguments, and the piped text. Prints the result. */}}

@@ -1,17 +1,26 @@
 {{/* Sets the group's .kubeletLabels and .syncedLabels, by how each label reaches the Node. */}}
 {{- define "nodemill.labels" }}
-  {{- $_ := set . "kubeletLabels" (dict (print .release.prefix "/node-group") .name) }}
+  {{- $label := print .release.prefix "/node-group" }}
+  {{- if and .release.prefixStopsKubelet (or (not .hasVNodes) (and (ne .driver "kwok") .release.settings.join.enabled)) }}
+    {{- printf .release.messages.reservedPrefix $label | fail }}
+  {{- end }}
+  {{- $_ := set . "kubeletLabels" (dict $label .name) }}
   {{- $_ := set . "syncedLabels" dict }}
   {{- if .settings.gpus.count }}
     {{- template "nodemill.gpuLabels" . }}
   {{- end }}
+  {{- template "nodemill.routeLabels" . }}
+  {{- range .settings.virtualizationRoles }}
+    {{- $_ := set $.syncedLabels (index $.release.tables.roleLabels .) "" }}
+  {{- end }}
+{{- end }}
+
+{{/* Adds each of the group's nodeLabels to one of those two. */}}
+{{- define "nodemill.routeLabels" }}
   {{- range $label, $value := .settings.nodeLabels }}
     {{- $_ := set $ "label" $label }}
     {{- template "nodemill.shared" (list $ "labelRoute" $label) }}
     {{- $_ := set (index $ $.labelRoute) $label (include "nodemill.text" $value) }}
-  {{- end }}
-  {{- range .settings.virtualizationRoles }}
-    {{- $_ := set $.syncedLabels (index $.release.tables.roleLabels .) "" }}
   {{- end }}
 {{- end }}
 
@@ -24,18 +33,6 @@
     {{- $_ := set . "labelRoute" "kubeletLabels" }}
   {{- else }}
     {{- printf .release.messages.reservedLabel .name .label | fail }}
-  {{- end }}
-{{- end }}
-
-{{/* Takes a group, and the node-labels that it gives the kubelet as a flag. */}}
-{{- define "nodemill.checkFlagLabels" }}
-  {{- $group := index . 0 }}
-  {{- $patterns := $group.release.tables.patterns }}
-  {{- range splitList "," (index . 1) }}
-    {{- $label := splitList "=" . | first | trimAll " " }}
-    {{- if and (regexMatch $patterns.kubernetesLabel $label) (not (regexMatch $patterns.kubeletLabel $label)) }}
-      {{- printf $group.release.messages.reservedFlagLabel $group.name $label | fail }}
-    {{- end }}
   {{- end }}
 {{- end }}
 
@@ -79,16 +76,6 @@
   {{- range $index, $taint := . }}
     {{- if $index }},{{ end }}{{ .key }}={{ template "nodemill.text" .value }}:{{ .effect }}
   {{- end }}
-{{- end }}
-
-{{/* Sets the group's .kubeletArgs. Labels given as a flag come last, and so win. */}}
-{{- define "nodemill.kubeletArgs" }}
-  {{- $given := dig "kubeadmConfigSpec" "joinConfiguration" "nodeRegistration" "kubeletExtraArgs" dict .inputs }}
-  {{- $labels := include "nodemill.joinedLabels" .kubeletLabels }}
-  {{- with index $given "node-labels" }}
-    {{- $labels = print $labels "," . }}
-  {{- end }}
-  {{- $_ := set . "kubeletArgs" (set (omit $given) "node-labels" $labels) }}
 {{- end }}
 
 {{/* Sets the group's .tolerations, and the .nodeSelector that picks out its Nodes. */}}

@@ -13,7 +13,22 @@ Sets .unusable to the group's own keys that its driver does not use.
   {{- $_ := set (set . "settings" $merge.out) "unusable" $own.found }}
 {{- end }}
 
-{{/* Sets the group's .driverDefaults: the .settings that its .driver starts from, and the .unusablePaths. */}}
+{{/* As nodemill.settings for the control plane, in which nodeGroupDefaults have no part. */}}
+{{- define "nodemill.controlPlaneSettings" }}
+  {{- $release := .release }}
+  {{- template "nodemill.shared" (list . "driverDefaults" .driver) }}
+  {{- $own := dict "in" ($release.root.Values.controlPlane | default dict) "paths" .driverDefaults.unusablePaths }}
+  {{- template "nodemill.withoutPaths" $own }}
+  {{- $settings := $release.clusterDefaults.controlPlane }}
+  {{- range list .driverDefaults.inherited $own.out }}
+    {{- $merge := dict "base" $settings "override" . "keys" $release.keys }}
+    {{- template "nodemill.mergeGroup" $merge }}
+    {{- $settings = $merge.out }}
+  {{- end }}
+  {{- $_ := set (set . "settings" $settings) "unusable" $own.found }}
+{{- end }}
+
+{{/* Sets the group's .driverDefaults: the .settings that its .driver starts from, the .inherited ones, and the .unusablePaths. */}}
 {{- define "nodemill.driverDefaults" }}
   {{- $keys := .release.keys }}
   {{- $values := .release.root.Values }}
@@ -43,7 +58,7 @@ Sets .unusable to the group's own keys that its driver does not use.
     {{- template "nodemill.mergeGroup" $merge }}
     {{- $settings = $merge.out }}
   {{- end }}
-  {{- $_ := set . "driverDefaults" (dict "settings" $settings "unusablePaths" $paths) }}
+  {{- $_ := set . "driverDefaults" (dict "settings" $settings "inherited" $inherited "unusablePaths" $paths) }}
 {{- end }}
 
 {{/* Sets the release's .mentionedDrivers: all that the values name. An unused one may still run a removed group's machines. */}}

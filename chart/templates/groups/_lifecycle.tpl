@@ -43,6 +43,10 @@
       {{- printf .release.messages.noBudget .name | fail }}
     {{- end }}
   {{- end }}
+  {{- template "nodemill.checkStartupTimeout" . }}
+{{- end }}
+
+{{- define "nodemill.checkStartupTimeout" }}
   {{- if .settings.healthCheck.enabled }}
     {{- $startup := include "nodemill.seconds" .settings.healthCheck.spec.nodeStartupTimeout | atoi }}
     {{- if and $startup (lt $startup 30) }}

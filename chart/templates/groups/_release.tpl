@@ -9,10 +9,33 @@
   {{- $_ := set . "cluster" $settings.clusterName }}
   {{- $_ := set . "prefix" $settings.projectPrefix }}
 
+  {{- if $settings.cluster.enabled }}
+    {{- template "nodemill.clusterSettings" . }}
+  {{- end }}
   {{- template "nodemill.checkRelease" . }}
   {{- template "nodemill.credentials" . }}
   {{- template "nodemill.nodeSetupInputs" . }}
   {{- template "nodemill.readReservations" . }}
+{{- end }}
+
+{{/* Reads the files for a whole cluster. Each of its keys is merged apart, so that a null removes a default inside its extraArgs, say. */}}
+{{- define "nodemill.clusterSettings" }}
+  {{- $_ := set . "fixed" (.root.Files.Get "files/cluster.yaml" | fromYaml) }}
+  {{- $_ := set . "frozen" (.root.Files.Get "files/control-plane.yaml" | fromYaml) }}
+  {{- $defaults := dict "in" (.root.Files.Get "files/cluster-defaults.yaml" | fromYaml) "paths" list }}
+  {{- if deepEqual (.root.Values.controlPlane).kubeadmDefaults false }}
+    {{- $_ := set $defaults "paths" .frozen.kubeadmDefaults }}
+  {{- end }}
+  {{- template "nodemill.withoutPaths" $defaults }}
+  {{- $_ := set . "clusterDefaults" $defaults.out }}
+  {{- range $key, $default := $defaults.out }}
+    {{- $merge := dict "out" (index $.root.Values $key | default $default) }}
+    {{- if kindIs "map" $default }}
+      {{- $merge = dict "base" $default "override" (index $.root.Values $key | default dict) "removesInside" $.keys.nullRemovesInside }}
+      {{- template "nodemill.merge" $merge }}
+    {{- end }}
+    {{- $_ := set $.settings $key $merge.out }}
+  {{- end }}
 {{- end }}
 
 {{- define "nodemill.checkRelease" }}
@@ -22,7 +45,7 @@
       {{- $clusterKeys = append $clusterKeys . }}
     {{- end }}
   {{- end }}
-  {{- if and $clusterKeys (eq .cluster .name) }}
+  {{- if and $clusterKeys (eq .cluster .name) (not .settings.cluster.enabled) }}
     {{- join ", " $clusterKeys | printf .messages.clusterLevelKeys | fail }}
   {{- else if ne .settings.checksum.algorithm "sha256" }}
     {{- printf .messages.rendererOnlyChecksum .settings.checksum.algorithm | fail }}
@@ -55,11 +78,15 @@
   {{- end }}
 {{- end }}
 
+{{- define "nodemill.certificate" }}
+  {{- replace "\r\n" "\n" . | trimAll " \t\r\n" }}
+{{- end }}
+
 {{/* Sets .setupInputs, the top-level inputs of every bootstrap checksum. */}}
 {{- define "nodemill.nodeSetupInputs" }}
   {{- $certificates := dict }}
   {{- range $name, $pem := .settings.trustedCAs }}
-    {{- with replace "\r\n" "\n" $pem | trimAll " \t\r\n" }}
+    {{- with include "nodemill.certificate" $pem }}
       {{- $_ := set $certificates $name . }}
     {{- end }}
   {{- end }}

@@ -33,7 +33,10 @@
   {{- $value := index . 0 }}
   {{- if and (kindIs "string" $value) (contains "{{" $value) (not (regexMatch "[\r\x1b\u2028\u2029]" $value)) }}
     {{- $header := hasSuffix "\n" $value | ternary "|2+" "|2-" }}
-    {{- print $header "\n" (trimSuffix "\n" $value) | replace "\n" (print "\n" (index . 1)) }}
+    {{- $text := trimSuffix "\n" $value }}
+    {{- print $header "\n" $text | replace "\n" (print "\n" (index . 1)) }}
+    {{- /* Jinja drops the line break after a tag. */}}
+    {{- hasSuffix "%}" $text | ternary "\n" "" }}
   {{- else }}
     {{- toRawJson $value }}
   {{- end }}

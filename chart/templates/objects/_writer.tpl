@@ -9,14 +9,15 @@ Takes the release, a free-form value and the indent of its key. Prints what foll
 JSON. JSON is for large releases, where toYaml would take most of the time, and for text that a block would damage:
 - "<no value>", which Helm deletes from all output;
 - white space at the end, because Helm trims each document;
-- U+2028 and U+2029, which YAML counts as line breaks but we would not indent.
+- U+2028 and U+2029, which YAML counts as line breaks but we would not indent;
+- "<<" and "=", which toYaml leaves unquoted although YAML 1.1 gives them types of their own.
 */}}
 {{- define "nodemill.value" }}
   {{- $yaml := "" }}
   {{- if (index . 0).isSmall }}
     {{- $yaml = toYaml (dict "key" (index . 1)) }}
   {{- end }}
-  {{- if and $yaml (eq $yaml (trim $yaml)) (not (regexMatch "<no value>|[|][0-9]?[+]|[\u2028\u2029]" $yaml)) }}
+  {{- if and $yaml (eq $yaml (trim $yaml)) (not (regexMatch "<no value>|[|][0-9]?[+]|[\u2028\u2029]|(?m) (<<|=):?( |$)" $yaml)) }}
     {{- trimPrefix "key:" $yaml | replace "\n" (nindent (index . 2) "") }}
   {{- else }} {{ toJson (index . 1) }}
   {{- end }}

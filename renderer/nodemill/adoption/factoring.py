@@ -3,10 +3,12 @@
 from collections import Counter
 from typing import Any
 
-from nodemill.common.assets import DEFAULTS
+from nodemill.common.assets import DEFAULTS, KEYS
 from nodemill.common.checksums import canonical_json
-from nodemill.common.trees import Map
+from nodemill.common.merging import merge, text_map
+from nodemill.common.trees import Map, replaced
 from nodemill.groups.labels import KUBELET_ARGS, NODE_REGISTRATION
+from nodemill.groups.release import cluster_defaults
 
 _ALWAYS_OWN = ("autoscale", "machineCount", "machineCountMax", "machineCountMin", "paused", "pinnedNames")
 _AT_THE_TOP = ("kubernetesVersion", "machineImage", "machineImageId", "machineSSHKeyName")
@@ -14,20 +16,34 @@ _BUILT_IN = ((*NODE_REGISTRATION, "name"), (*KUBELET_ARGS, "cloud-provider"))
 
 
 def factored(top_level: Map, groups: dict[str, Map]) -> Map:
+    """`top_level` has the keys of the cluster too, if that is adopted."""
     own = {name: _beyond(_without_built_ins(keys), DEFAULTS["nodeGroupDefaults"]) for name, keys in groups.items()}
     shareable = [{key: value for key, value in keys.items() if key not in _ALWAYS_OWN} for keys in own.values()]
-    shared = (
-        _shared(shareable)
-        if len(groups) > 1
-        else {key: shareable[0][key] for key in _AT_THE_TOP if key in shareable[0]}
-    )
+    first = shareable[0] if groups else top_level["controlPlane"]
+    shared = _shared(shareable) if len(groups) > 1 else {key: first[key] for key in _AT_THE_TOP if key in first}
+    inherited = {key: shared[key] for key in _AT_THE_TOP if key in shared}
     defaults = {key: value for key, value in shared.items() if key not in _AT_THE_TOP}
     return {
-        **_beyond(top_level, DEFAULTS),
-        **{key: shared[key] for key in _AT_THE_TOP if key in shared},
+        **_beyond({key: value for key, value in top_level.items() if key not in KEYS["clusterLevelKeys"]}, DEFAULTS),
+        **inherited,
+        **(_cluster_keys(top_level, inherited) if "cluster" in top_level else {}),
         **({"nodeGroupDefaults": defaults} if defaults else {}),
         "nodeGroups": {name: _beyond(keys, shared) for name, keys in own.items()},
     }
+
+
+def _cluster_keys(top_level: Map, inherited: Map) -> Map:
+    keys = {key: value for key, value in top_level.items() if key in KEYS["clusterLevelKeys"]}
+    defaults = cluster_defaults(keys)
+    if "machineSSHKeyName" in inherited:
+        keys["controlPlane"] = {"machineSSHKeyName": "", **keys["controlPlane"]}
+    if "image" in keys["autoscaler"]:
+        usual = text_map(defaults["autoscaler"]["extraArgs"])
+        flags = dict.fromkeys(usual) | keys["autoscaler"].get("extraArgs", {})
+        keys["autoscaler"] = {**keys["autoscaler"], "extraArgs": flags}
+        defaults = replaced(defaults, ("autoscaler", "extraArgs"), usual)
+    own = _beyond(keys, merge(defaults, {"controlPlane": inherited}))
+    return {key: own[key] for key in sorted(own, key=lambda key: key == "controlPlane")}
 
 
 def _without_built_ins(keys: Map) -> Map:

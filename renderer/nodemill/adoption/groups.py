@@ -22,13 +22,9 @@ from nodemill.plan.pools import Pool
 CONTROL_PLANE_SECTIONS = ("clusterConfiguration", "initConfiguration")
 
 # What Cluster API assumes where an object is silent and our defaults differ.
-_ASSUMED = {
-    "nodeDrainTimeout": "0s",
-    "nodeVolumeDetachTimeout": "0s",
-    "nodeDeletionTimeout": "10s",
-    "rolloutStrategy": {"rollingUpdate": {"maxUnavailable": 0, "maxSurge": 1}},
-}
-_ASSUMED_OF_A_CHECK = {"healthCheck": {"spec": {"nodeStartupTimeout": "10m0s", "unhealthyConditions": []}}}
+ASSUMED_TIMEOUTS = {"nodeDrainTimeout": "0s", "nodeVolumeDetachTimeout": "0s", "nodeDeletionTimeout": "10s"}
+_ASSUMED = {**ASSUMED_TIMEOUTS, "rolloutStrategy": {"rollingUpdate": {"maxUnavailable": 0, "maxSurge": 1}}}
+ASSUMED_OF_A_CHECK = {"healthCheck": {"spec": {"nodeStartupTimeout": "10m0s", "unhealthyConditions": []}}}
 
 
 def why_not(group: Pool) -> str | None:
@@ -85,7 +81,7 @@ def group_values(group: Pool, cluster_identity: Map) -> Map:
         "templateLabels": {label: value for label, value in labels.items() if label not in synced},
     }
     values = {
-        **merge(_ASSUMED | (_ASSUMED_OF_A_CHECK if check_name else {}), _with_counts(lifecycle)),
+        **merge(_ASSUMED | (ASSUMED_OF_A_CHECK if check_name else {}), _with_counts(lifecycle)),
         **describe_machine(spec),
         **bootstrap,
         "nodeLabels": user_labels(group.root, bootstrap["nodeLabels"]) | synced,

@@ -11,7 +11,7 @@ from nodemill.common.wording import shown
 from nodemill.objects import kinds
 from nodemill.objects.clusterapi import MACHINE_LABELS
 from nodemill.objects.kinds import TEMPLATE_SPEC
-from nodemill.objects.redaction import redact
+from nodemill.objects.redaction import without_known_secrets
 from nodemill.plan.pools import Pool
 from nodemill.trace.differences import differences
 
@@ -25,6 +25,8 @@ def next_replacement(theirs: Pool, ours: Pool) -> Iterator[Difference]:
     was, now = (lookup(side.part(kinds.OPENSTACK_MACHINE_TEMPLATE), TEMPLATE_SPEC) for side in (theirs, ours))
     yield from _fields(describe_machine(was), describe_machine(now))
     yield from _disks(was, now)
+    if ours.is_control_plane:
+        return  # its bootstrap is the same to the byte
     was, now = map(_bootstrap_values, (theirs, ours))
     old, new = was["kubeadmConfigSpec"], now["kubeadmConfigSpec"]
     yield from _files(old.pop("files", []), new.pop("files", []))
@@ -50,7 +52,7 @@ def unmanaged_fields(theirs: Any, ours: Any, path: KeyPath = ()) -> Iterator[str
 
 def _bootstrap_values(pool: Pool) -> Map:
     template = pool.part(kinds.KUBEADM_CONFIG_TEMPLATE)
-    return kubeadm_values(lookup(template and redact(template), TEMPLATE_SPEC) or {})
+    return kubeadm_values(lookup(template and without_known_secrets(template), TEMPLATE_SPEC) or {})
 
 
 def _fields(was: Map, now: Map) -> Iterator[Difference]:
@@ -66,13 +68,6 @@ def _disks(was: Map, now: Map) -> Iterator[Difference]:
     names = [[device["name"] for device in spec.get("additionalBlockDevices", ())] for spec in (was, now)]
     if names[0] != names[1]:
         yield Difference(f"attaches its disks in the order {', '.join(names[1])}")
-
-    def zoned(spec: Map) -> int:
-        volumes = [lookup(device, ("storage", "volume")) for device in spec.get("additionalBlockDevices", ())]
-        return sum(bool(lookup(volume, ("availabilityZone",))) for volume in [spec.get("rootVolume"), *volumes])
-
-    if zoned(now) > zoned(was):
-        yield Difference("has its volumes in the machine's zone, not in the cloud's default one")
 
 
 def _files(was: list[Map], now: list[Map]) -> Iterator[Difference]:

@@ -1,13 +1,15 @@
 """Releases wherever they run: objects in a cluster and machines on the backends, under one plan."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 
 from nodemill.applying.cluster.release import ClusterRelease
 from nodemill.applying.machines.release import DirectRelease
-from nodemill.applying.model import Applier, Intent, MachineStatus
+from nodemill.applying.model import Applier, GroupStatus, Intent, Survey
+from nodemill.applying.naming import find_machine
+from nodemill.applying.ordered import OrderedRelease
 from nodemill.builders.controller import controller_settings
 from nodemill.common.errors import BackendError, InputError, Problem
 from nodemill.common.trees import Map
@@ -17,7 +19,9 @@ from nodemill.groups.layering import mentioned
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
+from nodemill.objects.metadata import whole_group
 from nodemill.plan.model import Plan, combined
+from nodemill.rollout.backends import Backends
 from nodemill.rollout.custody import APPLY
 from nodemill.rollout.events import Report
 from nodemill.rollout.model import Owner
@@ -33,10 +37,14 @@ class LiveReleases:
         self._refuse_unknown_groups()
         return plan
 
-    def status(self) -> list[MachineStatus]:
-        rows = [row for applier in self.appliers for row in applier.status()]
+    def survey(self) -> Survey:
+        whole = sum((applier.survey() for applier in self.appliers), Survey())
         self._refuse_unknown_groups()
-        return sorted(rows, key=lambda row: (row.release, row.group, row.slot or 0, not row.name, row.name))
+        whole.machines.sort(key=lambda row: (row.release, row.group, row.slot or 0, not row.name, row.name))
+        return whole
+
+    def waits(self) -> list[GroupStatus]:
+        return [row for applier in self.appliers if isinstance(applier, OrderedRelease) for row in applier.waits()]
 
     @property
     def has_work(self) -> bool:
@@ -80,19 +88,34 @@ def open_releases(
     appliers: list[Applier] = []
     with ExitStack() as stack:
         for fleet in fleets:
+            _refuse_single_zones(fleet, intent)
             drivers = mentioned(fleet.values.data) if fleet.release.manages_machines else set()
-            with_vnodes = via_cluster or fleet.release.settings["controller"]["enabled"]
+            with_vnodes = has_a_controller(fleet, via_cluster)
             is_direct = not with_vnodes and bool(drivers - {"clusterapi"})
+            cluster, direct = None, None
             if not is_direct or _needs_a_cluster(fleet, drivers, intent):
-                appliers.append(ClusterRelease(fleet, client(), intent, with_vnodes))
+                cluster = ClusterRelease(fleet, client(), intent, with_vnodes)
             if is_direct:
-                owner = Owner(fleet.release.namespace, fleet.release.name)
-                backends = backends_for(owner, local_settings(fleet), client, APPLY)
-                appliers.append(DirectRelease(fleet, stack.enter_context(closing(backends)), intent))
+                direct = DirectRelease(fleet, stack.enter_context(closing(backends_of(fleet, client))), intent)
+            if fleet.policy and not (intent.destroy or intent.rebuild):
+                appliers.append(OrderedRelease(fleet, intent, cluster, direct))
+            else:
+                # VNodes that have joined the release's own cluster can be drained only while it is there.
+                parts = (direct, cluster) if intent.destroy and fleet.release.has_cluster else (cluster, direct)
+                appliers += [part for part in parts if part]
         if intent.rebuild and len(appliers) > 1:
-            holders = (applier for applier in appliers if any(row.name == intent.rebuild for row in applier.status()))
-            appliers = [next(holders, appliers[-1])]
+            owners = [(row, applier) for applier in appliers for row in applier.survey().machines]
+            chosen = find_machine([row for row, _ in owners], intent.rebuild)
+            appliers = [applier for row, applier in owners if row is chosen]
         yield LiveReleases(appliers, intent)
+
+
+def has_a_controller(fleet: Fleet, via_cluster: bool) -> bool:
+    return via_cluster or fleet.release.settings["controller"]["enabled"]
+
+
+def backends_of(fleet: Fleet, client: Callable[[], Client]) -> Backends:
+    return backends_for(Owner(fleet.release.namespace, fleet.release.name), local_settings(fleet), client, APPLY)
 
 
 def local_settings(fleet: Fleet) -> Map:
@@ -103,7 +126,16 @@ def local_settings(fleet: Fleet) -> Map:
     return settings
 
 
+def _refuse_single_zones(fleet: Fleet, intent: Intent) -> None:
+    """A group's zones share their templates and their turn."""
+    spread = {whole_group(group.name) for group in fleet.groups if group.zone}
+    for group in (group for group in fleet.groups if whole_group(group.name) in spread):
+        for name in {group.name, group.object_name}.intersection(intent.groups) - spread:
+            raise InputError(Problem(f"{name} is one zone of {whole_group(group.name)}; name that group", "--group"))
+
+
 def _needs_a_cluster(fleet: Fleet, drivers: set[str], intent: Intent) -> bool:
     direct = {name for group in fleet.groups if group.has_vnodes for name in (group.name, group.object_name)}
     has_objects = "clusterapi" in drivers or fleet.hyperconverged is not None or bool(fleet.job_types)
-    return has_objects and not (intent.groups and direct.issuperset(intent.groups))
+    is_ordered_with_them = any(group.is_scheduled and not group.has_vnodes for group in fleet.groups)
+    return has_objects and (is_ordered_with_them or not (intent.groups and direct.issuperset(intent.groups)))

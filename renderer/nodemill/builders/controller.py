@@ -10,6 +10,7 @@ from nodemill.common.text import as_text
 from nodemill.common.trees import Map
 from nodemill.groups.layering import mentioned
 from nodemill.groups.model import Fleet
+from nodemill.objects import kinds
 from nodemill.objects.bundles import bundle
 from nodemill.objects.manifest import Manifest
 
@@ -18,26 +19,48 @@ SETTINGS_KEY = "values.json"
 
 def controller_settings(fleet: Fleet) -> Map:
     """The values that the controller reads. Under `drivers` are those that it runs, without their defaults."""
-    settings, given = fleet.release.settings, merge({}, fleet.values.data.get("drivers") or {})
+    release = fleet.release
+    settings, given = release.settings, merge({}, fleet.values.data.get("drivers") or {})
     own = {key: settings["controller"].get(key) for key in ("credentialsSecret", "defaultDriver", "defaultImage")}
     machines = {
         "drivers": {name: given.get(name, {}) for name in mentioned(fleet.values.data) - {"clusterapi"}},
         "join": compact({key: settings["join"].get(key) for key in ("enabled", "kubeconfigSecret")}),
     }
     return {
-        **(machines if fleet.release.manages_machines else {"drivers": {}, "join": {"enabled": False}}),
+        **(machines if release.manages_machines else {"drivers": {}, "join": {"enabled": False}}),
         "controller": compact(own),
         "uninstallStrategy": settings["uninstallStrategy"],
         "hostDevices": fleet.host_devices,
         "gpuJobTypes": fleet.job_types,
+        **({"clusterAPI": release.cluster} if _orders_cluster_api(fleet) else {}),
     }
+
+
+def runs_vnodes(settings: Map) -> bool:
+    """A controller that is there only for `rollout` needs neither our CRDs nor any right to VNodes."""
+    return bool(settings["drivers"]) or "clusterAPI" not in settings
+
+
+def _orders_cluster_api(fleet: Fleet) -> bool:
+    return any(entry["kind"] != kinds.VNODE_GROUP.name for entry in fleet.policy.values())
+
+
+def _rules(fleet: Fleet, settings: Map, usual: list[Map], optional: Map) -> list[Map]:
+    needs = {
+        "gpuJobs": fleet.job_types,
+        "rollout": fleet.policy,
+        "clusterAPI": "clusterAPI" in settings,
+        "surge": fleet.may_detach,
+    }
+    rules = usual if runs_vnodes(settings) else optional["withoutVNodes"]
+    return [*rules, *(rule for purpose, is_needed in needs.items() if is_needed for rule in optional[purpose])]
 
 
 def controller(fleet: Fleet) -> Iterator[Manifest]:
     release, settings = fleet.release, controller_settings(fleet)
     parts = bundle("controller.yaml", release.namespace, release.name)
-    if fleet.job_types:
-        parts["always"][1]["rules"] += parts["rules"]["gpuJobs"]
+    role = parts["always"][1]
+    role["rules"] = _rules(fleet, settings, role["rules"], parts["rules"])
     yield from parts["always"]
     # Machines that have joined still need draining after `join` is switched off.
     mentions_join = release.manages_machines and fleet.values.data.get("join") is not None

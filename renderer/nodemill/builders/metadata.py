@@ -3,7 +3,8 @@
 from nodemill.common.assets import TABLES
 from nodemill.common.memo import shared
 from nodemill.common.merging import text_map
-from nodemill.groups.model import NodeGroup, ReleaseSettings, Slot, Template
+from nodemill.groups.model import CONTROL_PLANE, NodeGroup, ReleaseSettings, Slot, Template
+from nodemill.groups.policy import revision
 from nodemill.objects.manifest import Metadata
 from nodemill.objects.metadata import (
     GROUP_LABEL,
@@ -13,6 +14,7 @@ from nodemill.objects.metadata import (
     REBUILD_ANNOTATION,
     RELEASE_LABEL,
 )
+from nodemill.objects.policy import REVISION
 
 
 @shared
@@ -27,18 +29,28 @@ def group_labels(release: ReleaseSettings, group: NodeGroup) -> dict[str, str]:
     return {
         **owner,
         f"{release.prefix}/cluster": release.cluster,
-        f"{release.prefix}/component": "worker",
+        f"{release.prefix}/component": CONTROL_PLANE if group.is_control_plane else "worker",
         release.prefix + NODE_GROUP: group.name,
     }
 
 
 def metadata(release: ReleaseSettings, name: str, labels: dict[str, str], annotations: dict[str, str]) -> Metadata:
-    fields: Metadata = {"name": name, "namespace": release.namespace, "labels": {**labels, RELEASE_LABEL: release.name}}
+    fields: Metadata = {"name": name, "namespace": release.namespace, "labels": _with_release(release, labels)}
     return {**fields, "annotations": annotations} if annotations else fields
+
+
+@shared
+def _with_release(release: ReleaseSettings, labels: dict[str, str]) -> dict[str, str]:
+    return {**labels, RELEASE_LABEL: release.name}
 
 
 def group_metadata(release: ReleaseSettings, group: NodeGroup, annotations: dict[str, str]) -> Metadata:
     return metadata(release, group.object_name, group_labels(release, group), annotations)
+
+
+def pool_metadata(release: ReleaseSettings, group: NodeGroup, annotations: dict[str, str]) -> Metadata:
+    """For the object that owns the group's machines."""
+    return group_metadata(release, group, annotations | ({REVISION: revision(group)} if group.is_scheduled else {}))
 
 
 def template_metadata(release: ReleaseSettings, group: NodeGroup, template: Template | Slot) -> Metadata:

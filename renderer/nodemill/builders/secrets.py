@@ -10,7 +10,7 @@ from nodemill.common.checksums import canonical_json
 from nodemill.common.merging import compact
 from nodemill.groups.model import ReleaseSettings
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.metadata import KEPT
+from nodemill.objects.metadata import KEPT, MOVED
 
 
 def secrets(release: ReleaseSettings) -> Iterator[Manifest]:
@@ -21,9 +21,11 @@ def secrets(release: ReleaseSettings) -> Iterator[Manifest]:
         yield _secret(release, release.credentials_secret, "cloud-credentials", files)
     if release.registry_logins:
         auth = GENERATED["auth"]
+        hub = next(filter(None, map(release.registry_logins.get, auth["hubNames"])), None)
+        logins = ({auth["hubHost"]: hub} if hub else {}) | release.registry_logins
         entries = [
             auth["entry"] % tuple(map(_toml_string, (registry, login["username"], login["password"])))
-            for registry, login in sorted(release.registry_logins.items())
+            for registry, login in sorted(logins.items())
         ]
         yield _secret(
             release, release.registry_secret, "containerd-auth", {auth["key"]: auth["header"] + "".join(entries)}
@@ -39,7 +41,7 @@ def _secret(release: ReleaseSettings, name: str, component: str, files: dict[str
     return {
         "apiVersion": "v1",
         "kind": "Secret",
-        "metadata": metadata(release, name, labels, KEPT),
+        "metadata": metadata(release, name, labels | MOVED, KEPT),
         "type": "Opaque",
         "data": {key: b64encode(text.encode()).decode() for key, text in files.items()},
     }

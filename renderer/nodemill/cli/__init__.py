@@ -14,7 +14,8 @@ from nodemill.common.errors import BackendError, InputError, Problem
 
 COMMANDS = (
     *("init", "render", "crds", "lint", "explain", "plan", "golden"),
-    *("apply", "status", "replace", "destroy", "prune-templates", "adopt", "controller", "chart", "completion"),
+    *("apply", "status", "logs", "inventory", "hold", "unhold", "replace", "destroy"),
+    *("prune-templates", "adopt", "controller", "chart", "completion"),
 )
 
 
@@ -64,7 +65,7 @@ def _drop_output() -> None:
 def make_parser(first_argument: str = "") -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="nodemill",
-        description="Turns one values file into immutable, checksum-named manifests for Kubernetes node groups.",
+        description="Says which Kubernetes machines a change replaces and why, and renders and rolls out node groups.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"nodemill {chart_data('Chart.yaml')['version']}")

@@ -22,6 +22,16 @@ The objects are ready for the release {release}. Go on in this order, and in no 
   3. Deploy these values unchanged, with nodemill apply {release} or helm install {release}, and -n {namespace}.
   4. Only then change the values.
 """
+_SAFE_ORDER_FOR_A_CLUSTER = """
+The objects are ready for the release {release}. Go on in this order, and in no other:
+  1. Under Flux or Argo CD, keep the old deployment suspended until step 2 is in git.
+  2. Leave only the add-ons in {old}: upgrade it to the cluster-addons chart, under the same name,
+     with its present `addons` as the values (helm get values --all shows them).
+     Do not uninstall it first, which deletes the Cluster whatever its annotations say.
+     Do not set addons.enabled=false, which uninstalls the CNI and can replace the control plane.
+  3. Deploy these values unchanged, with nodemill apply {release} or helm install {release}, and -n {namespace}.
+  4. Only then change the values.
+"""
 
 
 def register(commands: Commands) -> None:
@@ -29,12 +39,14 @@ def register(commands: Commands) -> None:
         "nodemill adopt prod-nodes -n clusters --live > nodes.yaml",
         "helm get manifest prod -n clusters | nodemill adopt prod-nodes -n clusters --from -",
         "nodemill adopt prod-nodes -n clusters --live --take-over > nodes.yaml",
+        "nodemill adopt prod-cluster -n clusters --live --with-cluster > cluster.yaml",
     ]
     parser = add_command(commands, "adopt", run, "print values for groups that run already", examples)
     parser.add_argument("release", metavar="RELEASE", help="the release that is to have them")
     parser.add_argument("-n", "--namespace", help="the groups' namespace")
     parser.add_argument("--cluster", metavar="NAME", help="whose groups, if the namespace has several clusters")
     add_group_argument(parser)
+    parser.add_argument("--with-cluster", action="store_true", help="adopt the Cluster and its control plane too")
     source = parser.add_argument_group("where the groups are").add_mutually_exclusive_group(required=True)
     source.add_argument("--live", action="store_true", help="in the management cluster")
     source.add_argument(
@@ -47,6 +59,8 @@ def register(commands: Commands) -> None:
 def run(options: argparse.Namespace) -> Status:
     if problems := name_problems(options.release, options.namespace or DEFAULT_NAMESPACE):
         raise InputError(problems)
+    if options.with_cluster and options.group:
+        raise InputError(Problem("a cluster is adopted with all of its groups, so leave out --group", "--with-cluster"))
     if options.live:
         _from_the_cluster(options)
     elif options.take_over:
@@ -58,10 +72,14 @@ def run(options: argparse.Namespace) -> Status:
 
 def _from_manifests(options: argparse.Namespace) -> None:
     found = stored_base(options.manifests, is_complete=True).objects
-    given = (item["metadata"].get("namespace") for item in found if kind_of(item) == kinds.MACHINE_DEPLOYMENT)
+    given = (
+        item["metadata"].get("namespace")
+        for item in found
+        if kind_of(item) in (kinds.MACHINE_DEPLOYMENT, kinds.CLUSTER)
+    )
     namespace = options.namespace or next(filter(None, given), DEFAULT_NAMESPACE)
     placed: list[Manifest] = [{**item, "metadata": {"namespace": namespace, **item["metadata"]}} for item in found]
-    _show(adopt(placed, options.release, namespace, options.cluster, options.group))
+    _show(adopt(placed, options.release, namespace, options.cluster, options.group, options.with_cluster))
 
 
 def _from_the_cluster(options: argparse.Namespace) -> None:
@@ -70,13 +88,14 @@ def _from_the_cluster(options: argparse.Namespace) -> None:
     from nodemill.kube.kubeconfig import Access
 
     client, namespace = Client(Access(options.kubeconfig, options.context)), options.namespace or DEFAULT_NAMESPACE
-    found = [as_authored(live) for live in running_objects(client, namespace)]
-    adoption = adopt(found, options.release, namespace, options.cluster, options.group)
+    found = [as_authored(live) for live in running_objects(client, namespace, options.with_cluster)]
+    adoption = adopt(found, options.release, namespace, options.cluster, options.group, options.with_cluster)
     former = take_over(client, adoption.fleet) if options.take_over else None
     _show(adoption)
     if former is not None:
         old = f"the Helm release {' and '.join(former)}" if former else "whatever deploys them now; if that is Helm"
-        print(_SAFE_ORDER.format(release=options.release, namespace=namespace, old=old), end="", file=sys.stderr)
+        order = _SAFE_ORDER_FOR_A_CLUSTER if options.with_cluster else _SAFE_ORDER
+        print(order.format(release=options.release, namespace=namespace, old=old), end="", file=sys.stderr)
 
 
 def _show(adoption: Adoption) -> None:

@@ -21,6 +21,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--delete-retained", action="store_true", help="delete retained disks that no slot wants")
     parser.add_argument("--wait", action="store_true", help="follow the cluster's rollouts to their end")
+    parser.add_argument("--now", action="store_true", help="replace machines without waiting for a window")
     parser.add_argument("--force-conflicts", action="store_true", help="take fields that others manage")
 
 
@@ -32,5 +33,6 @@ def run(options: argparse.Namespace) -> Status:
         ready_seconds=options.timeout,
         wait=options.wait,
         force_conflicts=options.force_conflicts,
+        now=options.now,
     )
     return change(options, intent)

@@ -11,7 +11,7 @@ from nodemill.common.durations import seconds
 from nodemill.common.errors import InputError, Problem
 from nodemill.gitops.pinned import fetch_pinned_values
 from nodemill.groups.model import Fleet
-from nodemill.rendering.releases import located, resolve_all
+from nodemill.rendering.releases import resolve_all, warnings_of
 from nodemill.values.files import ValuesFile
 from nodemill.values.releases import DEFAULT_NAMESPACE, PROJECT_FILE, Release, Selection
 from nodemill.values.schema import VALUES_SCHEMA
@@ -49,6 +49,14 @@ def add_project_argument(parser: argparse.ArgumentParser) -> None:
 def add_release_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("release", nargs="?", metavar="RELEASE", help="without -f, its entry in nodemill.yaml is used")
     parser.add_argument("--all", action="store_true", help="every release in nodemill.yaml")
+    add_values_arguments(parser)
+
+
+def add_machine_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("release", metavar="RELEASE")
+    summary = "its name, that without the checksum, or its address"
+    parser.add_argument("machine", type=not_empty, metavar="MACHINE", help=summary)
+    parser.set_defaults(all=False)
     add_values_arguments(parser)
 
 
@@ -136,5 +144,6 @@ def selection(options: argparse.Namespace) -> Selection:
 def resolve_and_warn(releases: list[Release]) -> list[Fleet]:
     fetch_pinned_values(releases)
     fleets = resolve_all(releases)
-    report("warning", (located(warning, fleet.release.name) for fleet in fleets for warning in fleet.warnings))
+    for warning in dict.fromkeys(warning for fleet in fleets for warning in warnings_of(fleet)):
+        report("note" if warning.is_note else "warning", [warning])
     return fleets

@@ -11,9 +11,11 @@ from nodemill.cli.arguments import add_cluster_arguments, duration, resolve_and_
 from nodemill.cli.console import Status, wants_colour
 from nodemill.cli.progress import progress
 from nodemill.common.errors import InputError, Problem
+from nodemill.groups.model import Fleet
 from nodemill.kube.kubeconfig import Access
+from nodemill.objects import kinds
 from nodemill.plan.gates import with_gate
-from nodemill.plan.model import Effect
+from nodemill.plan.model import Effect, Plan
 from nodemill.reports.text import to_text
 
 
@@ -36,6 +38,11 @@ def access(options: argparse.Namespace) -> Access:
     return Access(options.kubeconfig, options.context)
 
 
+def one_fleet(options: argparse.Namespace) -> Fleet:
+    (fleet,) = resolve_and_warn(selection(options).releases())
+    return fleet
+
+
 def opened(options: argparse.Namespace, intent: Intent) -> AbstractContextManager[LiveReleases]:
     return open_releases(resolve_and_warn(selection(options).releases()), intent, access(options), options.via_cluster)
 
@@ -51,12 +58,33 @@ def change(options: argparse.Namespace, intent: Intent) -> Status:
         releases.check()
         if options.dry_run or not releases.has_work:
             return Status.OK
-        if not confirmed(options):
+        clusters = _deleted_clusters(plan) if intent.destroy else []
+        if not (_named(clusters, options.confirm) if clusters else confirmed(options)):
             return Status.CHECK_FAILED
         with progress() as show:
             for summary in releases.carry_out(show):
                 print(summary, flush=True)
     return Status.OK
+
+
+def _deleted_clusters(plan: Plan) -> list[str]:
+    """Any part of a cluster counts, as a run may have been killed between two of them."""
+    parts = [kind.name for kind in kinds.rendered_for(kinds.Purpose.CLUSTER)]
+    names = [item.name for item in plan.objects if item.kind in parts]
+    return sorted({*names, *(group.cluster for group in plan.groups if group.is_control_plane)})
+
+
+def _named(clusters: list[str], given: list[str]) -> bool:
+    """--yes is not enough here: it may be in a script that was written when the release had only workers."""
+    for name in (name for name in clusters if name not in given):
+        if given or not sys.stdin.isatty():
+            raise InputError(Problem(f"this deletes the whole cluster {name}; to go ahead, pass --confirm {name}"))
+        print(
+            f"This deletes the whole cluster {name}. Type its name to go ahead: ", end="", file=sys.stderr, flush=True
+        )
+        if sys.stdin.readline().strip() != name:
+            return False
+    return True
 
 
 def confirmed(options: argparse.Namespace) -> bool:

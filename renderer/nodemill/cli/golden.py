@@ -5,7 +5,7 @@ from pathlib import Path
 from nodemill.cli.arguments import Commands, add_command, add_project_argument, resolve_and_warn
 from nodemill.cli.console import Status, report, wants_colour
 from nodemill.common.errors import InputError
-from nodemill.common.wording import counted
+from nodemill.common.wording import counted, printable
 from nodemill.gitops.golden import GoldenFolder, golden_folders, plan_against
 from nodemill.reports.text import to_text
 from nodemill.values.releases import load_project
@@ -42,7 +42,7 @@ def _check(folders: list[GoldenFolder]) -> Status:
         except InputError as error:  # a merge conflict, say: the diff still shows it
             report("warning", error.problems)
     for difference in differences:
-        print(f"{difference.state}: {difference.path}")
+        print(printable(f"{difference.state}: {difference.path}"))
         if difference.state == "changed":
             print(difference.diff())
     if differences:
@@ -55,5 +55,5 @@ def _check(folders: list[GoldenFolder]) -> Status:
 def _update(folders: list[GoldenFolder]) -> Status:
     for folder in folders:
         for difference in folder.update():
-            print(f"{'removed' if difference.rendered is None else 'wrote'} {difference.path}")
+            print(printable(f"{'removed' if difference.rendered is None else 'wrote'} {difference.path}"))
     return Status.OK

@@ -14,6 +14,7 @@ _ANY_ACTION = "OWNER/nodemill@main"
 def register(commands: Commands) -> None:
     examples = [
         "nodemill init prod -n clusters",
+        "nodemill init edge -n clusters --cluster",
         "nodemill init lab --driver libvirt -o fleet/",
         "nodemill init --existing",
     ]
@@ -23,7 +24,11 @@ def register(commands: Commands) -> None:
     summary = "list the HelmReleases, Applications, charts and manifests that this repository has, to plan them"
     what.add_argument("--existing", action="store_true", help=summary)
     parser.add_argument("-n", "--namespace", default=DEFAULT_NAMESPACE, help="its namespace (%(default)s)")
-    parser.add_argument("--driver", choices=_DRIVERS, default=_DRIVERS[0], help="what runs its machines (%(default)s)")
+    starter = parser.add_mutually_exclusive_group()
+    starter.add_argument("--driver", choices=_DRIVERS, default=_DRIVERS[0], help="what runs its machines (%(default)s)")
+    starter.add_argument(
+        "--cluster", action="store_true", help="for a whole cluster on OpenStack, and not only workers"
+    )
     parser.add_argument(
         "-o", "--output-dir", type=not_empty, default=".", metavar="DIR", help="in place of this folder"
     )
@@ -35,12 +40,13 @@ def run(options: argparse.Namespace) -> Status:
     if options.existing:
         from nodemill.starter.existing import write_for_existing
 
-        if (options.namespace, options.driver) != (DEFAULT_NAMESPACE, _DRIVERS[0]):
-            raise InputError(Problem("this takes neither -n nor --driver", "--existing"))
+        if options.cluster or (options.namespace, options.driver) != (DEFAULT_NAMESPACE, _DRIVERS[0]):
+            raise InputError(Problem("this takes neither -n nor --driver nor --cluster", "--existing"))
         paths, gaps = write_for_existing(root, options.action)
         report("warning", gaps)
     else:
-        paths = write_starter(root, options.release, options.namespace, options.driver, options.action)
+        starter = "cluster" if options.cluster else options.driver
+        paths = write_starter(root, options.release, options.namespace, starter, options.action)
     for path in paths:
         print(f"wrote {path}")
     if options.action == _ANY_ACTION:

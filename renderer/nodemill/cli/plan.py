@@ -1,6 +1,7 @@
 import argparse
 import os.path
 import sys
+import time
 from dataclasses import replace
 
 from nodemill.cli.arguments import (
@@ -22,6 +23,7 @@ from nodemill.gitops.git import Revision
 from nodemill.gitops.history import without_deleted_files
 from nodemill.gitops.plans import gates_of, plan_against_ref
 from nodemill.gitops.stored import stored_base, stored_objects, usual_namespace
+from nodemill.groups.model import Fleet
 from nodemill.objects.normalize import in_namespace
 from nodemill.plan.compare import Base, Head
 from nodemill.plan.gates import ReleaseGate, with_gate
@@ -29,6 +31,7 @@ from nodemill.plan.model import Plan, combined, unseen
 from nodemill.reports.data import to_json
 from nodemill.reports.markdown import to_markdown
 from nodemill.reports.text import to_text
+from nodemill.trace.findings import with_findings
 from nodemill.trace.plans import distrusting, manifests_plan, traced_plan
 from nodemill.values.releases import DEFAULT_NAMESPACE
 
@@ -66,6 +69,10 @@ def run(options: argparse.Namespace) -> Status:
         raise InputError(Problem("standard input can hold only one of the values, the base and the head"))
     plan, gates = (_plan_manifests(options), []) if options.head else _plan_releases(options)
     plan = with_gate(plan, options.max_disrupted, gates, options.approve)
+    if plan.schedules:
+        from nodemill.rollout.windows import with_next_windows
+
+        plan = with_next_windows(plan, time.time())
     if options.format == "text":
         sys.stdout.write(to_text(plan, wants_colour()))
     else:
@@ -106,21 +113,22 @@ def _plan_releases(options: argparse.Namespace) -> tuple[Plan, list[ReleaseGate]
             return plan_against_ref(revision, chosen, fleets)
     listed = chosen.listed()
     gates = gates_of(listed)
+    fleets = resolve_and_warn(chosen.releases())
     if options.live:
-        plan = _live_plan(options)
+        plan = _live_plan(options, fleets)
     else:
-        fleets = resolve_and_warn(chosen.releases())
         plan = traced_plan(_stored_base(options, bool(gates) or options.max_disrupted is not None), fleets)
     others = some([release.name for release in listed if release.source])
     left_out = [f"Other tools render {others}, which only --base-ref plans."] if others else []
-    return combined([plan, unseen(left_out)]), gates
+    return combined([with_findings(plan, fleets), unseen(left_out)]), gates
 
 
-def _live_plan(options: argparse.Namespace) -> Plan:
+def _live_plan(options: argparse.Namespace, fleets: list[Fleet]) -> Plan:
     from nodemill.applying.model import Intent
-    from nodemill.cli.changes import opened
+    from nodemill.applying.releases import open_releases
+    from nodemill.cli.changes import access
 
-    with opened(options, Intent(tuple(options.group))) as releases:
+    with open_releases(fleets, Intent(tuple(options.group)), access(options), options.via_cluster) as releases:
         return releases.propose()
 
 

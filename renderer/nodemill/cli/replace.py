@@ -1,7 +1,7 @@
 import argparse
 
 from nodemill.applying.model import Intent
-from nodemill.cli.arguments import Commands, add_command, add_group_argument, add_values_arguments
+from nodemill.cli.arguments import Commands, add_command, add_group_argument, add_machine_arguments
 from nodemill.cli.changes import add_change_arguments, change
 from nodemill.cli.console import Status
 
@@ -9,10 +9,7 @@ from nodemill.cli.console import Status
 def register(commands: Commands) -> None:
     examples = ["nodemill replace lab lab-workers-2-5c6a684e -f values.yaml"]
     parser = add_command(commands, "replace", run, "rebuild one machine from the values", examples)
-    parser.add_argument("release", metavar="RELEASE")
-    parser.add_argument("machine", metavar="MACHINE", help="its name, as nodemill status shows it")
-    parser.set_defaults(all=False)
-    add_values_arguments(parser)
+    add_machine_arguments(parser)
     add_change_arguments(parser)
     add_group_argument(parser)
 

@@ -14,7 +14,8 @@ def merge(base: Map, override: Map, null_removes: bool | None = None) -> Map:
     """Maps merge, and all else replaces. A null inherits, or removes inside the keys of `nullRemovesInside`."""
     merged = dict(base)
     for key, value in override.items():
-        if isinstance(value, dict) and isinstance(inherited := base.get(key, {}), dict):
+        if isinstance(value, dict):
+            inherited = base[key] if isinstance(base.get(key), dict) else {}
             merged[key] = merge(inherited, value, key in _NULL_REMOVES_INSIDE if null_removes is None else null_removes)
         elif value is not None:
             merged[key] = value

@@ -1,7 +1,12 @@
-"""Time that passes even while the computer sleeps. For locks, which others take over meanwhile."""
+"""The time as marks spell it, and time that passes even while the computer sleeps, as it does for a lock."""
 
 import time
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
+
+
+def timestamp(ahead: timedelta = timedelta()) -> str:
+    return (datetime.now(UTC) + ahead).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 class Moment(NamedTuple):

@@ -43,6 +43,13 @@ def replaced(tree: Any, path: Sequence[str | int], value: Any) -> Any:
     return copy
 
 
+def nested(path: KeyPath, value: Any) -> Map:
+    """A map with nothing but `value` at `path`."""
+    for step in reversed(path):
+        value = {step: value}
+    return dict(value)
+
+
 def matching_paths(tree: Any, patterns: Iterable[KeyPath]) -> list[KeyPath]:
     """The paths at which `tree` has a value, for patterns in which * stands for every key or index."""
     found: list[KeyPath] = []

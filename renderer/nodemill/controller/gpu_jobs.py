@@ -5,9 +5,10 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from nodemill.common.merging import compact
+from nodemill.common.moments import timestamp
 from nodemill.common.names import shorten
 from nodemill.common.trees import Map, lookup
-from nodemill.controller.journal import Journal, timestamp
+from nodemill.controller.journal import Journal
 from nodemill.controller.store import Store
 from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError

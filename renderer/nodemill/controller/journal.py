@@ -2,10 +2,10 @@
 
 import logging
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import cast
 
 from nodemill.common.errors import BackendError
+from nodemill.common.moments import timestamp
 from nodemill.common.parallel import in_parallel
 from nodemill.common.wording import printable
 from nodemill.kube.client import Api
@@ -14,10 +14,6 @@ from nodemill.objects.manifest import Manifest
 log = logging.getLogger("nodemill")
 
 _LONGEST_MESSAGE = 1000
-
-
-def timestamp() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 class Journal:

@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 
-from nodemill.builders.controller import SETTINGS_KEY
+from nodemill.builders.controller import SETTINGS_KEY, runs_vnodes
 from nodemill.common.errors import BackendError, InputError, Problem, TransientError
 from nodemill.common.trees import Map, lookup
 from nodemill.common.wording import printable
@@ -20,8 +20,9 @@ from nodemill.controller.compatibility import require_current_crds
 from nodemill.controller.gpu_jobs import GpuJobs
 from nodemill.controller.journal import Journal, log
 from nodemill.controller.monitoring import Monitor, serving
+from nodemill.controller.ordered import Ordering
 from nodemill.controller.reconciler import Reconciler
-from nodemill.controller.store import Store
+from nodemill.controller.store import WATCHED, Store
 from nodemill.controller.targets import Targets
 from nodemill.controller.units.unit import Context
 from nodemill.drivers import backends_for
@@ -65,7 +66,7 @@ def settings_in_secret(client: Client, namespace: str, name: str) -> Map:
         settings = json.loads(
             b64decode(lookup(client.api(kinds.SECRET, namespace).get(name), ("data", SETTINGS_KEY), ""))
         )
-        return {key: settings[key] for key in _SETTINGS}
+        return {**settings, **{key: settings[key] for key in _SETTINGS}}
     except (KeyError, TypeError, ValueError):
         message = f"the namespace {namespace} has no Secret {name} as nodemill renders it with controller.enabled"
         raise InputError(Problem(message, "--settings-secret")) from None
@@ -83,25 +84,32 @@ def run_controller(client: Client, owner: Owner, settings: Map, address: str, po
     monitor = Monitor(client.transport)
     with ExitStack() as stack:
         stack.enter_context(serving(monitor, address, port))
-        require_current_crds(client, [kinds.VNODE, kinds.VNODE_GROUP, kinds.STATIC_IP_ALLOCATION])
-        store = stack.enter_context(closing(Store(client, owner.namespace, woken.set)))
-        namespace = client.api(kinds.NAMESPACE).get(owner.namespace)
-        manager = controller_of(lookup(namespace, ("metadata", "uid"), ""))
-        backends = stack.enter_context(closing(backends_for(owner, settings, lambda: client, manager)))
+        with_vnodes = runs_vnodes(settings)
+        if with_vnodes:
+            require_current_crds(client, [kinds.VNODE, kinds.VNODE_GROUP, kinds.STATIC_IP_ALLOCATION])
+        watched = WATCHED if with_vnodes else [kinds.CONFIG_MAP]
+        store = stack.enter_context(closing(Store(client, owner.namespace, woken.set, watched)))
+        journal = Journal(client.api(kinds.EVENT, owner.namespace))
+        ordering = Ordering(store, owner.release, settings.get("clusterAPI", ""), journal, monitor, woken.set)
+        stack.callback(ordering.close)
         lease = Lease(client.api(kinds.LEASE, owner.namespace), controller_name(owner.release))
         stack.enter_context(lease.contending())
-        context = Context(store, Targets(store, owner, settings), owner.release, settings["drivers"])
-        workers = _Workers(lease, woken.set)
-        journal = Journal(client.api(kinds.EVENT, owner.namespace))
-        reconciler = Reconciler(context, backends, workers, journal, monitor)
-        duties = [reconciler.reconcile]
+        duty: Reconciler | Ordering = ordering
+        if with_vnodes:
+            namespace = client.api(kinds.NAMESPACE).get(owner.namespace)
+            manager = controller_of(lookup(namespace, ("metadata", "uid"), ""))
+            backends = stack.enter_context(closing(backends_for(owner, settings, lambda: client, manager)))
+            context = Context(store, Targets(store, owner, settings), owner.release, settings["drivers"])
+            workers = _Workers(lease, woken.set)
+            duty = Reconciler(context, backends, workers, journal, monitor, ordering)
+            # In reverse: end the waiting in steps, let those end, and only then give up the lock and the lead.
+            stack.callback(duty.stand_by)
+            stack.callback(workers.shutdown)
+            stack.callback(backends.clock.stop)
+        duties = [duty.reconcile]
         if types := settings["gpuJobTypes"]:
             require_current_crds(client, [kinds.GPU_JOB])
             duties.append(stack.enter_context(closing(GpuJobs(client, owner, types, journal, woken.set))).reconcile)
-        # In reverse: end the waiting in steps, let those end, and only then give up the lock and the lead.
-        stack.callback(reconciler.stand_by)
-        stack.callback(workers.shutdown)
-        stack.callback(backends.clock.stop)
 
         monitor.is_ready = True
         was_leading, last_failure = False, ""
@@ -112,11 +120,11 @@ def run_controller(client: Client, owner: Owner, settings: Map, address: str, po
                 was_leading = not was_leading
                 monitor.leader.set(was_leading)
                 log.info("leading" if was_leading else "standing by")
-            failure = _one_pass(duties if was_leading else [reconciler.stand_by], monitor)
+            failure = _one_pass(duties if was_leading else [duty.stand_by], monitor)
             if failure and failure != last_failure:
                 log.warning("%s", printable(failure))
             last_failure = failure
-            woken.wait(_BUSY_SECONDS if reconciler.is_busy or failure or not was_leading else _IDLE_SECONDS)
+            woken.wait(_BUSY_SECONDS if duty.is_busy or failure or not was_leading else _IDLE_SECONDS)
             stopped.wait(_GATHERING_SECONDS)
 
 

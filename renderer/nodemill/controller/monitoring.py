@@ -24,6 +24,7 @@ from prometheus_client.registry import Collector
 from nodemill.common.errors import InputError, Problem
 from nodemill.kube.transport import Transport
 from nodemill.rollout.model import State
+from nodemill.rollout.states import Phase, Turn
 
 _STUCK_SECONDS = 600
 
@@ -40,6 +41,7 @@ class Monitor(Collector):
         self.leader = Gauge("nodemill_leader", "Whether this process leads.", registry=registry)
         # Replaced whole after a pass: a series that one scrape missed would reset an alert that waits on it.
         self.groups: Mapping[str, GroupFigures] = {}
+        self.turns: Mapping[str, Turn] = {}  # by the group's name in the values
         self.steps = Counter("nodemill_steps", "Machines created, started and deleted.", ["step"], registry=registry)
         self.errors = Counter("nodemill_reconcile_errors", "Passes that failed.", registry=registry)
         self.passes = Histogram("nodemill_reconcile_seconds", "The time of one pass.", registry=registry)
@@ -61,7 +63,18 @@ class Monitor(Collector):
             stalled.add_metric([name], figures.is_stalled)
             for state in State:
                 machines.add_metric([name, state], figures.machines.get(state, 0))
-        yield from (requests, machines, stalled)
+        yield from (requests, machines, stalled, *self._rollout_metrics())
+
+    def _rollout_metrics(self) -> Iterator[Metric]:
+        phase = GaugeMetricFamily("nodemill_rollout_phase", "Where a group stands.", labels=["group", "phase"])
+        due = GaugeMetricFamily("nodemill_rollout_due_machines", "Machines still to replace.", labels=["group"])
+        until = GaugeMetricFamily("nodemill_rollout_waits_until_seconds", "As a Unix time.", labels=["group"])
+        for name, turn in self.turns.items():
+            for each in Phase:
+                phase.add_metric([name, each], each == turn.phase)
+            due.add_metric([name], turn.due)
+            until.add_metric([name], turn.until or 0)
+        yield from (phase, due, until)
 
     def answer(self, path: str) -> tuple[HTTPStatus, bytes]:
         if path == "/metrics":

@@ -14,6 +14,7 @@ from nodemill.rollout.events import Report
 from nodemill.rollout.executor import GroupRollout, Outcome
 from nodemill.rollout.gate import Group
 from nodemill.rollout.model import Machine, RetainedDisk, Target
+from nodemill.rollout.states import Phase, Turn
 
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 5, 300
 
@@ -22,6 +23,8 @@ class Reason(StrEnum):
     SETTLED = "Settled"
     ROLLING = "RollingOut"
     PAUSED = "Paused"
+    SCHEDULED = "Scheduled"  # by rollout, until its turn
+    HELD = "Held"  # all is done but for machines that a person holds
     WAITING = "Waiting"  # for an object, a lock or a backend
     REFUSED = "Refused"
     HALTED = "Halted"
@@ -41,10 +44,15 @@ class Run:
         self.outcome = Outcome()
         self.rollout = GroupRollout(Target(name), backends, workers, report, self.outcome)
         self.verdict = Verdict(Reason.WAITING)
+        self._in_place_of_verdict: Verdict | None = None
         self._disks = DiskRemoval(backends, workers, report)
         self._clock = backends.clock
         self._attempted: object = None  # what the running attempt is for
         self._retry_at, self._retry_seconds = 0.0, _FIRST_RETRY_SECONDS
+
+    @property
+    def shown(self) -> Verdict:
+        return self._in_place_of_verdict or self.verdict
 
     @property
     def needs_the_lock(self) -> bool:
@@ -60,7 +68,7 @@ class Run:
 
     def give_up(self, verdict: Verdict) -> None:
         """The next attempt starts with its checks."""
-        self.verdict, self._attempted = verdict, None
+        self.verdict, self._attempted, self._in_place_of_verdict = verdict, None, None
 
     def stand_still(self, verdict: Verdict, machines: Sequence[Machine]) -> None:
         """Steps under way finish, and no other begins."""
@@ -71,12 +79,15 @@ class Run:
         self, target: Target, machines: Sequence[Machine], check: Callable[[], list[str]], lock: Callable[[], bool]
     ) -> None:
         """Only if there is something to do, `check` is asked for reasons not to, and `lock` whether steps may begin."""
+        self._in_place_of_verdict = None
         target = replace(target, retiring=frozenset(self.rollout.unfinished).union(target.retiring or ()))
         assessment = assess(target, machines)
         if assessment.is_settled and not self.rollout.busy_with:
             self._retry_seconds = _FIRST_RETRY_SECONDS
             self.rollout.target = target
             self.stand_still(Verdict(Reason.SETTLED), machines)
+            if holds := [f"{machine.name} is {machine.hold}" for machine in assessment.held]:
+                self._in_place_of_verdict = Verdict(Reason.HELD, some(holds, separator=". "))
         elif target.paused:
             self.stand_still(Verdict(Reason.PAUSED), machines)
         elif not self.rollout.busy_with and (doubts := blocking_doubts(target, machines, assessment)):
@@ -90,8 +101,7 @@ class Run:
             if why := self.outcome.halted.get(target.name):
                 self._stall(Verdict(Reason.HALTED, why))
             else:
-                held_up = (f"{event.subject} is {event.what}" for event in self.rollout.held_up.values())
-                self.verdict = Verdict(Reason.ROLLING, next(held_up, ""))
+                self.verdict = Verdict(Reason.ROLLING, next(iter(self.rollout.held_up.values()), ""))
 
     def delete_disks(
         self, target: Target, machines: Sequence[Machine], disks: Sequence[RetainedDisk], lock: Callable[[], bool]
@@ -101,6 +111,13 @@ class Run:
         if approved and self.verdict.reason == Reason.SETTLED and not target.paused:
             stuck = self._disks.advance(approved, Group(target, machines), lock)
             self.verdict = Verdict(Reason.REFUSED, some(stuck, separator=". ")) if stuck else Verdict(Reason.ROLLING)
+
+    def note_turn(self, turn: Turn, defers_machines: bool) -> None:
+        """Follows `advance`, which takes a group for settled if all that it may do now is done."""
+        if turn.phase == Phase.HALTED and not self.verdict.is_stalled:
+            self._in_place_of_verdict = Verdict(Reason.HALTED, turn.reason)
+        elif self.verdict.reason == Reason.SETTLED and (defers_machines or turn.due):
+            self._in_place_of_verdict = Verdict(Reason.SCHEDULED, turn.message)
 
     def _only_watch(self, machines: Sequence[Machine]) -> None:
         self.rollout.target = replace(self.rollout.target, paused=True)

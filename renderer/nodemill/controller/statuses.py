@@ -20,22 +20,29 @@ _PHASES = {
     State.STOPPED: "Stopped",
     State.FAILED: "Failed",
     State.DELETING: "Deleting",
+    State.UNKNOWN: "Unknown",
 }
+_OF_A_MACHINE = ("addresses", "k8sNodeName", "nodeInfo", "machineID", "host", "hold", "drift")
 _STATUS_SCHEMA = crd_of(kinds.VNODE)["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"]
 _NODE_INFO = _STATUS_SCHEMA["properties"]["nodeInfo"]["properties"]
 
 
-def vnode_status(vnode: Manifest, machine: Machine | None, verdict: Verdict, now: str) -> Map:
+def vnode_status(vnode: Manifest, machine: Machine | None, verdict: Verdict, now: str, is_overdue: bool) -> Map:
     if machine is None:
         message = verdict.message if verdict.reason != Reason.ROLLING else ""
         pending = _condition(vnode, "Ready", False, verdict.reason if message else "Pending", message, now)
         # The launch time stays, as the sign that there has been a machine, should its backend be out of sight.
-        return {"phase": "Pending", "conditions": [pending], "addresses": None, "k8sNodeName": None, "nodeInfo": None}
+        return {"phase": "Pending", "conditions": [pending], **dict.fromkeys(_OF_A_MACHINE)}
 
-    phase, node = _PHASES[machine.state], lookup(machine.node, ("status",)) or {}
-    own = [{"type": "InternalIP", "address": machine.address}] if machine.address else []
+    phase, node = (
+        _PHASES[State.FAILED if machine.has_failed else machine.state],
+        lookup(machine.node, ("status",)) or {},
+    )
+    own = [{"type": "InternalIP", "address": address} for address in machine.addresses]
     detail = verdict.message if verdict.is_stalled and is_deleted(vnode) else machine.detail  # why it is still there
-    ready = _condition(vnode, "Ready", machine.state == State.READY, phase, detail, now)
+    ready = _condition(vnode, "Ready", machine.state == State.READY, "Unready" if is_overdue else phase, detail, now)
+    if machine.state == State.UNKNOWN:  # the rest stays as it was last seen
+        return {"phase": phase, "conditions": [ready]}
     # Without their heartbeats, each of which would be a write.
     of_node = [
         {field: value for field, value in condition.items() if field != "lastHeartbeatTime"}
@@ -49,6 +56,10 @@ def vnode_status(vnode: Manifest, machine: Machine | None, verdict: Verdict, now
         "conditions": [ready, *map(compact, of_node)],
         "k8sNodeName": machine.name if machine.node else None,
         "nodeInfo": {field: node["nodeInfo"].get(field, "") for field in _NODE_INFO} if "nodeInfo" in node else None,
+        "machineID": None if machine.state == State.INCOMPLETE else machine.id,
+        "host": machine.runs_on or None,
+        "hold": machine.hold and machine.hold._asdict(),
+        "drift": [item.text for item in machine.drift] or None,
     }
 
 

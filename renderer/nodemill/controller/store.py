@@ -14,12 +14,12 @@ from nodemill.objects.manifest import Manifest
 
 FINALIZER = "virt.dev/machines"
 
-_WATCHED = (kinds.VNODE_GROUP, kinds.VNODE, kinds.CONFIG_MAP, kinds.STATIC_IP_ALLOCATION)
+WATCHED = (kinds.VNODE_GROUP, kinds.VNODE, kinds.CONFIG_MAP, kinds.STATIC_IP_ALLOCATION)
 
 
 class Store:
     def __init__(
-        self, client: Client, namespace: str, on_change: Callable[[], None], watched: Iterable[Kind] = _WATCHED
+        self, client: Client, namespace: str, on_change: Callable[[], None], watched: Iterable[Kind] = WATCHED
     ) -> None:
         self.client, self.namespace = client, namespace
         self._mirrors = {kind: Mirror(client.api(kind, namespace), on_change) for kind in watched}
@@ -47,13 +47,12 @@ class Store:
         if not live["metadata"].get("finalizers"):
             mirror.forget(live)
 
-    def hold(self, live: Manifest, annotations: Map | None = None) -> None:
-        """Adds our finalizer."""
-        if not is_held(live):
+    def add_finalizer(self, live: Manifest, annotations: Map | None = None) -> None:
+        if not has_finalizer(live):
             self._swap(live, {"finalizers": [*_finalizers(live), FINALIZER], "annotations": annotations or {}})
 
-    def let_go(self, live: Manifest) -> None:
-        if is_held(live):
+    def remove_finalizer(self, live: Manifest) -> None:
+        if has_finalizer(live):
             self._swap(live, {"finalizers": [name for name in _finalizers(live) if name != FINALIZER]})
 
     def remove_annotations(self, live: Manifest, names: Iterable[str]) -> None:
@@ -87,7 +86,7 @@ class Store:
                 raise
 
 
-def is_held(live: Manifest) -> bool:
+def has_finalizer(live: Manifest) -> bool:
     return FINALIZER in _finalizers(live)
 
 

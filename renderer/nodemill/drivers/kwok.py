@@ -1,6 +1,6 @@
 """The kwok driver. A machine is a Node object and nothing more, which kwok keeps Ready."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from http import HTTPStatus
 from uuid import NAMESPACE_URL, uuid5
@@ -16,11 +16,25 @@ from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of, labels_of
 from nodemill.objects.vnodes import cpu_count
 from nodemill.rollout import node_marks as marks
-from nodemill.rollout.model import Custody, Demand, Desired, Machine, Observation, Owner, RetainedDisk, State, Target
+from nodemill.rollout.model import (
+    Custody,
+    Demand,
+    Desired,
+    Hold,
+    Key,
+    Machine,
+    Note,
+    Observation,
+    Owner,
+    RetainedDisk,
+    State,
+    Target,
+)
 from nodemill.rollout.nodes import Nodes
 
 _FACTS = "virt.dev/facts"
 _MANAGER = "virt.dev/manager"
+_NOTES = {note: f"virt.dev/{note}" for note in Note}
 _MOST_PODS = "110"
 
 
@@ -31,7 +45,7 @@ class KwokDriver:
         self._lock: Lock | None = None
         self._stages = kwok_stages(*owner) if settings["stages"] and is_alone else []
 
-    def observe(self) -> Observation:
+    def observe(self, wanted: Mapping[Key, Desired]) -> Observation:
         machines = []
         for name, node in self._nodes.mirror.snapshot().items():
             if labels_of(node).get(marks.DRIVER_LABEL) == "kwok" and (key := marks.key_of(self._owner, node)):
@@ -48,6 +62,8 @@ class KwokDriver:
                         created=node["metadata"]["creationTimestamp"],
                         facts=annotations_of(node).get(_FACTS, ""),
                         custody=Custody(annotations_of(node).get(_MANAGER, "")),
+                        hold=Hold.from_note(annotations_of(node).get(_NOTES[Note.HOLD], "")),
+                        halt=annotations_of(node).get(_NOTES[Note.HALT], ""),
                     )
                 )
         return Observation(tuple(machines))
@@ -77,7 +93,7 @@ class KwokDriver:
                 api.apply(stage, force=True) for stage in self._stages if (api := client.find_api(kinds.KWOK_STAGE))
             ]
             yield
-            for stage in () if self.observe().machines else stages:
+            for stage in () if self.observe({}).machines else stages:
                 self.require_lock()
                 client.api_of(stage).delete(stage)
 
@@ -101,8 +117,16 @@ class KwokDriver:
         raise BackendError("a simulated machine never stops")
 
     def mark(self, machine: Machine, custody: Custody) -> None:
-        mirror = self._nodes.mirror
-        mirror.record(mirror.api.patch(machine.name, {"metadata": {"annotations": {_MANAGER: custody.manager}}}))
+        self._annotate(machine, _MANAGER, custody.manager)
+
+    def repair(self, machine: Machine, desired: Desired | None) -> None:
+        raise BackendError("a simulated machine does not drift")
+
+    def note(self, machine: Machine, note: Note, text: str) -> None:
+        self._annotate(machine, _NOTES[note], text or None)
+
+    def console(self, machine: Machine) -> str:
+        raise BackendError("a simulated machine has no console")
 
     def delete(self, machine: Machine, keep: frozenset[str]) -> None:
         """Its Node is removed like any other, and that is all of it."""
@@ -112,6 +136,10 @@ class KwokDriver:
 
     def close(self) -> None:
         """The connection is that of the Nodes."""
+
+    def _annotate(self, machine: Machine, name: str, value: str | None) -> None:
+        mirror = self._nodes.mirror
+        mirror.record(mirror.api.patch(machine.name, {"metadata": {"annotations": {name: value}}}))
 
 
 def _node(owner: Owner, desired: Desired) -> Manifest:

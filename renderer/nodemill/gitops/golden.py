@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from nodemill.common.diffs import diff_lines
+from nodemill.common.wording import printable
 from nodemill.gitops.folder import INDEX, read_or_none, sync
 from nodemill.gitops.layout import folder_names
 from nodemill.gitops.stored import read_objects
@@ -38,10 +40,8 @@ class Difference:
         return "missing" if self.stored is None else "left over" if self.rendered is None else "changed"
 
     def diff(self) -> str:
-        from difflib import unified_diff
-
         before, after = ((text or b"").decode(errors="replace").splitlines() for text in (self.stored, self.rendered))
-        return "\n".join(unified_diff(before, after, str(self.path), f"{self.path} (rendered)", lineterm=""))
+        return "\n".join(map(printable, diff_lines(before, after, (str(self.path), f"{self.path} (rendered)"))))
 
 
 @dataclass(frozen=True)

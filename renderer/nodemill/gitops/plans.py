@@ -16,6 +16,7 @@ from nodemill.plan.gates import ReleaseGate
 from nodemill.plan.handover import with_handovers
 from nodemill.plan.model import Action, Plan, combined, unseen
 from nodemill.rendering.objects import objects
+from nodemill.trace.findings import with_findings
 from nodemill.trace.plans import distrusting, head_of, manifests_plan, traced_plan
 from nodemill.values.releases import Release, Selection
 from nodemill.values.sources import Source
@@ -53,6 +54,7 @@ def plan_against_ref(
         others = [*map(_external_plan, compared, bases), *(item for item in outcomes if isinstance(item, Plan))]
 
     plan = _without_base(traced_plan(base, fleets, base_fleets), history.unreadable)
+    plan = with_findings(plan, fleets, base_fleets)
     listed = {(release.namespace, release.name): release for release in (*then, *now)}
     return combined([plan, *others, _unversioned(revision)]), gates_of(list(listed.values()))
 

@@ -59,6 +59,10 @@ def _read_range(text: str, holder: str, path: KeyPath) -> AddressRange | None:
     return None if address.ipv4_mapped else AddressRange(6, int(address), int(address), holder, path)
 
 
+def is_address(text: str) -> bool:
+    return _read_range(text, "", ()) is not None
+
+
 def first_addresses(ranges: Iterable[AddressRange], count: int) -> list[str]:
     every = (
         (IPv4Address if entry.ip_version == 4 else IPv6Address)(number)

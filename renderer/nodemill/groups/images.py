@@ -28,6 +28,9 @@ _FUNCTIONS: dict[str, Callable[..., str]] = {
 
 def image_name(draft: Draft, version: str) -> str:
     template = as_text(draft.settings.get("machineImage"))
+    if len(template) > _RULES["longest"]:
+        draft.refuse("longImage", _KEY, _RULES["longest"])
+        return template
     return _ACTION.sub(lambda action: _evaluate(action[0], draft, version), template)
 
 
@@ -68,6 +71,9 @@ def _evaluate(action: str, draft: Draft, version: str) -> str:
         if source != ".Values.kubernetesVersion":
             draft.refuse("imageValue", _KEY, source)
         return action
-    for function, *arguments in calls:
+    for function, *arguments in [*calls, ["toString"]]:
+        if len(text) > _RULES["longest"]:  # before every call and after the last, as each replace can multiply it
+            draft.refuse("longImage", _KEY, _RULES["longest"])
+            return action
         text = _FUNCTIONS[function](text, *arguments)
     return text

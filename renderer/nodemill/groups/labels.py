@@ -23,29 +23,32 @@ def route_of(label: str) -> str | None:
     """Whether the kubelet sets a label or Cluster API syncs it. None if neither can."""
     if re.search(_PATTERNS["syncedLabel"], label):
         return "synced"
-    return None if _stops_the_kubelet(label) else "kubelet"
+    return None if stops_the_kubelet(label) else "kubelet"
 
 
-def _stops_the_kubelet(label: str) -> bool:
+@cache
+def stops_the_kubelet(label: str) -> bool:
     return bool(re.search(_PATTERNS["kubernetesLabel"], label)) and not re.search(_PATTERNS["kubeletLabel"], label)
 
 
-def check_flag_labels(draft: Draft) -> None:
-    key = (*KUBELET_ARGS, "node-labels")
-    for entry in as_text(lookup(draft.settings, key)).split(","):
-        if entry and _stops_the_kubelet(label := entry.partition("=")[0].strip(" ")):
-            draft.refuse("reservedFlagLabel", key, label)
-
-
 def node_labels(draft: Draft) -> Labels:
+    driver, label = draft.settings["driver"], draft.release.prefix + NODE_GROUP
+    joins = driver == "clusterapi" or (driver != "kwok" and draft.release.settings["join"]["enabled"])
+    if joins and stops_the_kubelet(label):
+        draft.findings.refuse("reservedPrefix", ("projectPrefix",), label)
     roles = {TABLES["roleLabels"][role]: "" for role in draft.settings.get("virtualizationRoles", ())}
-    routed = {"kubelet": {draft.release.prefix + NODE_GROUP: draft.name}, "synced": gpu_labels(draft)}
+    kubelet, synced = routed_labels(draft, Labels({label: draft.name}, gpu_labels(draft)))
+    return Labels(kubelet, synced | roles)
+
+
+def routed_labels(draft: Draft, ours: Labels) -> Labels:
+    """Adds each of `nodeLabels` to the side of `ours` by which it reaches the Node."""
     for label, value in text_map(draft.settings.get("nodeLabels")).items():
         if route := route_of(label):
-            routed[route][label] = value
+            getattr(ours, route)[label] = value
         else:
             draft.refuse("reservedLabel", ("nodeLabels", label), label)
-    return Labels(routed["kubelet"], routed["synced"] | roles)
+    return ours
 
 
 def node_taints(draft: Draft) -> list[Map]:
@@ -67,13 +70,6 @@ def joined_labels(labels: dict[str, str]) -> str:
 
 def joined_taints(taints: list[Map]) -> str:
     return ",".join(f"{taint['key']}={as_text(taint.get('value'))}:{taint['effect']}" for taint in taints)
-
-
-def kubelet_args(inputs: Map) -> dict[str, str]:
-    """The kubelet's flags for these bootstrap inputs. Labels given as a flag come last, and so win."""
-    given = lookup(inputs, KUBELET_ARGS, {})
-    labels = ",".join(filter(None, [joined_labels(inputs["nodeLabels"]), given.get("node-labels")]))
-    return {**given, "node-labels": labels}
 
 
 def tolerations_of(group: NodeGroup) -> list[Map]:

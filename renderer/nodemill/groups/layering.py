@@ -27,6 +27,11 @@ class Layering:
         usable, unusable = _usable(overrides, driver)
         return merge_group(self._defaults_by_driver[driver], usable), unusable
 
+    def control_plane_settings(self, defaults: Map, overrides: Map) -> tuple[Map, list[KeyPath]]:
+        """As `settings`, but nodeGroupDefaults have no part in it."""
+        usable, unusable = _usable(overrides, "clusterapi")
+        return reduce(merge_group, (defaults, self._inherited, usable, {"driver": "clusterapi"})), unusable
+
     def _defaults(self, driver: str) -> Map:
         levels = (built_in_defaults(driver), self._inherited, self._given_defaults)
         return reduce(merge_group, (_usable(level, driver)[0] for level in levels))
@@ -48,7 +53,13 @@ def mentioned(data: Map) -> set[str]:
         for group in (groups.values() if isinstance(groups, dict) else groups)
     }
     configured = (name for name, given in (data.get("drivers") or {}).items() if given is not None)
-    return {*of_groups, *configured, *filter(None, [default, lookup(data, ("controller", "defaultDriver"))])}
+    of_cluster = ["clusterapi"] if lookup(data, ("cluster", "enabled")) else []
+    return {
+        *of_groups,
+        *of_cluster,
+        *configured,
+        *filter(None, [default, lookup(data, ("controller", "defaultDriver"))]),
+    }
 
 
 def refuse_unusable(draft: Draft, keys: list[KeyPath]) -> None:

@@ -1,12 +1,13 @@
 """The top-level values: the cluster, its Secrets, and what every machine is set up with."""
 
+from functools import reduce
 from typing import Any
 
-from nodemill.common.assets import DEFAULTS, KEYS, TABLES
+from nodemill.common.assets import DEFAULTS, KEYS, TABLES, chart_data
 from nodemill.common.merging import compact, merge, sorted_set
 from nodemill.common.names import shorten
 from nodemill.common.text import as_text
-from nodemill.common.trees import Map
+from nodemill.common.trees import Map, lookup, without
 from nodemill.groups.addresses import read_reservations
 from nodemill.groups.findings import Findings
 from nodemill.groups.model import ReleaseSettings
@@ -16,7 +17,11 @@ def resolve_release(data: Map, name: str, namespace: str, findings: Findings) ->
     own = {key: value for key, value in data.items() if key not in ("nodeGroups", "nodeGroupDefaults")}
     settings = merge(DEFAULTS, own)
     cluster = settings["clusterName"] = settings.get("clusterName") or name
-    _check_cluster_level_keys(settings, name, findings)
+    if settings["cluster"]["enabled"]:
+        settings |= _cluster_settings(data)
+        _warn_of_addons(settings, name, findings)
+    else:
+        _check_cluster_level_keys(settings, name, findings)
     if not settings["projectPrefix"]:
         findings.refuse("emptyPrefix", ("projectPrefix",))
     if settings["osDistro"] == "flatcar" and settings.get("additionalPackages"):
@@ -40,7 +45,7 @@ def resolve_release(data: Map, name: str, namespace: str, findings: Findings) ->
         node_setup={
             "osDistro": settings["osDistro"],
             "additionalPackages": sorted_set(settings.get("additionalPackages")),
-            "trustedCAs": compact({file: _certificate(pem) for file, pem in settings.get("trustedCAs", {}).items()}),
+            "trustedCAs": compact({file: certificate(pem) for file, pem in settings.get("trustedCAs", {}).items()}),
             "registryMirrors": compact(
                 {host: _registry(host, entry) for host, entry in settings.get("registryMirrors", {}).items()}
             ),
@@ -51,12 +56,35 @@ def resolve_release(data: Map, name: str, namespace: str, findings: Findings) ->
     )
 
 
+def cluster_defaults(data: Map) -> Map:
+    defaults = chart_data("files/cluster-defaults.yaml")
+    if lookup(data, ("controlPlane", "kubeadmDefaults")) is not False:
+        return defaults
+    return reduce(without, chart_data("files/control-plane.yaml")["kubeadmDefaults"], defaults)
+
+
+def _cluster_settings(data: Map) -> Map:
+    """Each key is merged apart, so that a null removes a default inside its `extraArgs`, say."""
+    return {
+        key: merge(default, data.get(key) or {}) if isinstance(default, dict) else data.get(key) or default
+        for key, default in cluster_defaults(data).items()
+    }
+
+
+def _warn_of_addons(settings: Map, release: str, findings: Findings) -> None:
+    if "addons" in settings and settings["clusterName"] == release:
+        findings.warn("uninstalled-addons", ("addons",))
+    elif "addons" in settings:
+        findings.warn("skipped-keys", ("addons",), keys="addons", remedy="install them as a release of their own")
+
+
 def _check_cluster_level_keys(settings: Map, release: str, findings: Findings) -> None:
     if not (keys := [key for key in KEYS["clusterLevelKeys"] if key in settings]):
         return
     if settings["clusterName"] != release:
-        findings.warn((keys[0],), f"skipping {', '.join(keys)}: the cluster's own release renders those")
-    elif ("clusterName",) not in findings.rejected:
+        remedy = "the cluster's own release renders those"
+        findings.warn("skipped-keys", (keys[0],), keys=", ".join(keys), remedy=remedy)
+    elif findings.rejected.isdisjoint({("clusterName",), ("cluster",)}):
         findings.refuse("clusterLevelKeys", (keys[0],), ", ".join(keys))
 
 
@@ -72,10 +100,9 @@ def _cloud(settings: Map, findings: Findings) -> Map | None:
     if settings.get("cloudCredentialsSecretName"):
         for key in ("clouds", "cloudCACert"):
             if settings.get(key):
-                findings.warn((key,), "this is not used, as cloudCredentialsSecretName names an existing Secret")
+                findings.warn("unused-key", (key,), when="while cloudCredentialsSecretName names an existing Secret")
         if name != DEFAULTS["cloudName"]:
-            fix = "to use another cloud of an existing Secret, set machineSpec.identityRef.cloudName"
-            findings.warn(("cloudName",), f"this only picks an entry of clouds; {fix}")
+            findings.warn("unused-cloud-name", ("cloudName",))
         return None
     if not clouds:
         return None
@@ -88,12 +115,12 @@ def _cloud(settings: Map, findings: Findings) -> Map | None:
 def _registry_logins(settings: Map, findings: Findings) -> Map:
     logins: Map = settings.get("registryAuth", {})
     if logins and settings.get("registryAuthSecretName"):
-        findings.warn(("registryAuth",), "this is not used, as registryAuthSecretName names an existing Secret")
+        findings.warn("unused-key", ("registryAuth",), when="while registryAuthSecretName names an existing Secret")
         return {}
     return logins
 
 
-def _certificate(pem: str) -> str:
+def certificate(pem: str) -> str:
     return pem.replace("\r\n", "\n").strip(" \t\r\n")
 
 

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
+from nodemill.common.codes import Finding
 from nodemill.common.errors import Problem
 from nodemill.common.trees import KeyPath, Map, holds, lookup, without
 from nodemill.values.layers import Values
@@ -14,30 +15,32 @@ class CheckedValues(NamedTuple):
     data: Map  # valid under the schema
     rejected: set[KeyPath]
     problems: list[Problem]
-    warnings: list[Problem]
+    warnings: list[Finding]
 
 
 @cache
-def _validator() -> Validator:
-    return Validator(VALUES_SCHEMA)
+def _validator(has_cluster: bool) -> Validator:
+    """The keys of a whole cluster are a third of the schema, and most releases need not compile them."""
+    return Validator(VALUES_SCHEMA if has_cluster else without(VALUES_SCHEMA, ("then",)))
 
 
 def check_schema(values: Values) -> CheckedValues:
-    faults = _validator().faults(values)
+    validator = _validator(lookup(values.data, ("cluster", "enabled")) is True)
+    faults = validator.faults(values)
     rejected = {_setting(fault) for fault in faults}
     problems = [fault.problem for fault in faults]
     data = values.data
     while faults:  # taking out a required key makes its parent invalid in turn
         for fault in faults:
             data = _set_aside(data, fault.path)
-        faults = _validator().faults(Values(data))
-    return CheckedValues(data, rejected, problems, list(_validator().respellings(values)))
+        faults = validator.faults(Values(data))
+    return CheckedValues(data, rejected, problems, list(validator.respellings(values)))
 
 
 def _setting(fault: Fault) -> KeyPath:
     """The top-level or group-level key that a fault is in, or that a typo stands for."""
     path = (*fault.path[:-1], fault.meant) if fault.meant else fault.path
-    return path[: {"nodeGroups": 3, "nodeGroupDefaults": 2}.get(str(path[0]), 1)]
+    return path[: {"nodeGroups": 3, "nodeGroupDefaults": 2, "controlPlane": 2}.get(str(path[0]), 1)]
 
 
 def _set_aside(data: Map, path: KeyPath) -> Map:

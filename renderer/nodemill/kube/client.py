@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from http import HTTPStatus
-from typing import cast
+from typing import Any, cast
 from urllib.parse import quote
 
 from nodemill.common.errors import BackendError
@@ -90,10 +90,13 @@ class Api:
     def create(self, manifest: Manifest) -> Manifest:
         return cast(Manifest, self.transport.request("POST", self.path, self._typed(manifest), fieldManager=MANAGER))
 
-    def patch(self, name: str, changes: Map, subresource: str = "", manager: str = MANAGER) -> Manifest | None:
+    def patch(
+        self, name: str, changes: Map, subresource: str = "", manager: str = MANAGER, dry_run: bool = False
+    ) -> Manifest | None:
         """A merge patch, which a resourceVersion in it makes conditional. None if the object is gone."""
         path = f"{self._path_of(name)}/{subresource}".removesuffix("/")
-        stored = _unless_absent(self.transport, "PATCH", path, changes, "application/merge-patch+json", manager)
+        options = {"fieldManager": manager, **({"dryRun": "All", "fieldValidation": "Strict"} if dry_run else {})}
+        stored = _unless_absent(self.transport, "PATCH", path, changes, "application/merge-patch+json", **options)
         return cast(Manifest | None, stored)
 
     def delete(self, live: Manifest) -> None:
@@ -180,10 +183,10 @@ def _unless_absent(
     path: str,
     body: object = None,
     content_type: str = "application/json",
-    manager: str = "",
+    **options: Any,
 ) -> Map | None:
     try:
-        return transport.request(method, path, body, content_type, fieldManager=manager)
+        return transport.request(method, path, body, content_type, **options)
     except ApiError as error:
         if error.status == HTTPStatus.NOT_FOUND:
             return None

@@ -1,20 +1,37 @@
-"""From a kubeconfig to a connection. This module alone uses the official client, for its logins."""
+"""Finds the cluster and the user that kubectl would choose. The official client merges and reads them differently."""
 
-import logging
 import os
-import threading
+from base64 import b64decode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, NoReturn
 
 import yaml
 
-from nodemill.common.errors import BackendError, InputError, Problem
-from nodemill.common.trees import Map, lookup
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.trees import Map
 
-_MOST_CONNECTIONS = 32
+SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
+
+_PATHS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
+_EITHER_OR = [
+    *((name, f"{name}-data") for name in _PATHS[:3]),
+    *(("insecure-skip-tls-verify", name) for name in ("certificate-authority", "certificate-authority-data")),
+    ("token", "username"),
+    ("tokenFile", "username"),
+    ("exec", "auth-provider"),
+]
+# Whoever can write a Secret must not thereby run a program here, or have one of our files sent somewhere.
+_NOT_IN_A_SECRET = {"exec", "auth-provider", "tokenFile", "client-key"}
+
+
+class _Loader(yaml.CSafeLoader):
+    """A date is text."""
+
+
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
 
 
 @dataclass(frozen=True)
@@ -26,78 +43,101 @@ class Access:
     read: Callable[[], bytes] | None = None  # gives a kubeconfig from a Secret, which `path` then names
 
 
-class Connection:
-    def __init__(self, access: Access) -> None:
-        from kubernetes.client import Configuration
-        from kubernetes.client.rest import RESTClientObject
+class Context(NamedTuple):
+    """Two entries of a kubeconfig, with absolute paths and without empty fields."""
 
-        self._settings: Any = Configuration()
-        self._logging_in = threading.Lock()
-        with _login_errors():
-            _load(access, self._settings)
-        self._settings.connection_pool_maxsize = _MOST_CONNECTIONS
-        self.server: str = self._settings.host
-        self.pool: Any = RESTClientObject(self._settings).pool_manager
+    source: str
+    cluster: Map
+    user: Map
 
-    def headers(self) -> dict[str, str]:
-        """Runs a credential plugin again if its token has expired."""
-        with self._logging_in, _login_errors():
-            return {entry["key"]: entry["value"] for entry in self._settings.auth_settings().values()}
+    def refuse(self, message: str) -> NoReturn:
+        raise InputError(Problem(f"this kubeconfig cannot be used: {message}", self.source)) from None
 
 
-def _load(access: Access, settings: Any) -> None:
-    from kubernetes import config
+def load_context(access: Access) -> Context:
+    source = access.path or os.environ.get("KUBECONFIG") or "~/.kube/config"
+    merged: Map = {}
+    for name, content in [(source, access.read())] if access.read else _files(source):
+        with unquoted_errors(name):
+            merged = _entries(parse(content), name) | merged  # the first file wins
+    if not (name := access.context or merged.get("current-context", "")):
+        if not access.path and "KUBERNETES_SERVICE_HOST" in os.environ and (SERVICE_ACCOUNT / "token").is_file():
+            return _in_cluster()
+        lacking = "this kubeconfig has no current context; pass --context, or run kubectl config use-context"
+        raise InputError(
+            Problem(lacking if merged else "there is no kubeconfig here; pass --kubeconfig, or set KUBECONFIG", source)
+        )
 
-    listed = access.path or os.environ.get("KUBECONFIG") or "~/.kube/config"
-    paths = [path for part in listed.split(os.pathsep) if part and (path := Path(part).expanduser()).is_file()]
-    try:
-        if access.read:
-            config.load_kube_config_from_dict(_without_plugins(access.read(), listed), access.context, settings, False)
-        elif paths:
-            config.load_kube_config(listed, access.context or _current_context(paths), settings, False)
-        elif not access.path and "KUBERNETES_SERVICE_HOST" in os.environ:
-            config.load_incluster_config(settings)
-        else:
-            raise InputError(Problem("there is no kubeconfig here; pass --kubeconfig, or set KUBECONFIG", listed))
-    except config.ConfigException as error:
-        raise InputError(Problem(f"this kubeconfig cannot be used: {error}", listed)) from None
-    except (yaml.YAMLError, OSError, AttributeError, LookupError, TypeError, ValueError):
-        # Their text may quote a credential.
-        raise InputError(Problem("this cannot be read as a kubeconfig; try kubectl config view", listed)) from None
-
-
-def _current_context(paths: list[Path]) -> str | None:
-    """As in kubectl, the first file to name one wins. The client would take the last, and so another cluster."""
-    named = (lookup(yaml.safe_load(path.read_bytes()), ("current-context",)) for path in paths)
-    return next(filter(None, named), None)
-
-
-def _without_plugins(kubeconfig: bytes, source: str) -> Map:
-    """Whoever can write a Secret must not thereby run a program here, or have one of our files sent somewhere."""
-    content: Map = yaml.safe_load(kubeconfig)
-    for entry in content.get("users") or ():
-        if unsafe := entry["user"].keys() & {"exec", "auth-provider", "tokenFile", "client-key"}:
-            message = f"this kubeconfig has {', '.join(sorted(unsafe))}; one in a Secret has to hold its credentials"
-            raise InputError(Problem(message, source))
-    return content
+    chosen = merged.get(f"context {name}", {})
+    context = Context(source, *(merged.get(f"{kind} {chosen.get(kind)}", {}) for kind in ("cluster", "user")))
+    if "server" not in context.cluster:
+        context.refuse(f"the cluster of the context {name} has no server" if chosen else f"it has no context {name}")
+    if access.read and (unsafe := sorted(context.user.keys() & _NOT_IN_A_SECRET)):
+        message = f"this kubeconfig has {', '.join(unsafe)}; one in a Secret has to hold its credentials"
+        raise InputError(Problem(message, source))
+    _check_fields(context)
+    return context
 
 
 @contextmanager
-def _login_errors() -> Iterator[None]:
-    """The client only logs the failure of a credential plugin, and goes on without a login."""
-    failures = []
-    thread = threading.get_ident()
-
-    def intercept(record: logging.LogRecord) -> bool:
-        if record.thread == thread and record.levelno >= logging.ERROR:
-            failures.append(record.getMessage())
-            return False
-        return True
-
-    logging.root.addFilter(intercept)
+def unquoted_errors(source: str) -> Iterator[None]:
+    """For code that reads a kubeconfig's fields, since the text of these errors may quote a credential."""
     try:
         yield
-    finally:
-        logging.root.removeFilter(intercept)
-    if failures:
-        raise BackendError(f"the kubeconfig's credential plugin failed: {failures[0]}")
+    except (yaml.YAMLError, AttributeError, LookupError, TypeError, ValueError):
+        raise InputError(Problem("this cannot be read as a kubeconfig; try kubectl config view", source)) from None
+
+
+def parse(content: bytes) -> Map:
+    """Like kubectl, it reads the first document alone."""
+    return next(yaml.load_all(content, _Loader), None) or {}
+
+
+def file_or_data(context: Context, entry: Map, field: str) -> bytes:
+    try:
+        return Path(entry[field]).read_bytes() if field in entry else b64decode(entry.get(f"{field}-data", ""))
+    except OSError as error:
+        context.refuse(f"its {field} cannot be read: {error.strerror}")
+
+
+def _files(listed: str) -> Iterator[tuple[str, bytes]]:
+    for path in map(os.path.expanduser, filter(None, listed.split(os.pathsep))):
+        try:
+            yield path, Path(path).read_bytes()
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            raise InputError(Problem(f"cannot read this kubeconfig: {error.strerror}", path)) from None
+
+
+def _entries(config: Map, path: str) -> Map:
+    """By kind and name, as in `user admin`."""
+    folder = os.path.dirname(os.path.abspath(path))
+    entries = {"current-context": config["current-context"]} if config.get("current-context") else {}
+    for kind in ("cluster", "context", "user"):
+        for item in config.get(f"{kind}s") or ():
+            if (name := f"{kind} {item['name']}") in entries:
+                raise InputError(Problem(f"this kubeconfig has the {name} twice; keep one", path))
+            entry = entries[name] = {field: value for field, value in (item.get(kind) or {}).items() if value}
+            entry |= {field: os.path.join(folder, entry[field]) for field in _PATHS if field in entry}
+            if os.sep in entry.get("exec", {}).get("command", ""):
+                entry["exec"] = {**entry["exec"], "command": os.path.join(folder, entry["exec"]["command"])}
+            if "auth-provider" in entry:
+                entry["auth-provider"]["origin"] = path, item["name"]  # where a new token is saved
+    return entries
+
+
+def _check_fields(context: Context) -> None:
+    fields = {*context.cluster, *context.user}
+    for one, other in _EITHER_OR:
+        if {one, other} <= fields:
+            context.refuse(f"it has both {one} and {other}; keep one")
+    if "as" not in fields and (given := sorted(fields & {"as-groups", "as-uid", "as-user-extra"})):
+        context.refuse(f"it has {given[0]} without as; name the user to act as")
+
+
+def _in_cluster() -> Context:
+    host, port = os.environ["KUBERNETES_SERVICE_HOST"], os.environ.get("KUBERNETES_SERVICE_PORT", "443")
+    server = f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
+    cluster = {"server": server, "certificate-authority": str(SERVICE_ACCOUNT / "ca.crt")}
+    return Context(str(SERVICE_ACCOUNT), cluster, {"tokenFile": str(SERVICE_ACCOUNT / "token")})

@@ -1,7 +1,6 @@
 """A Lease: one holder at a time, for as long as it goes on renewing."""
 
 import secrets
-import socket
 import threading
 import time
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from datetime import UTC, datetime
 from http import HTTPStatus
 
 from nodemill.common.errors import BackendError
+from nodemill.common.holder import this_process
 from nodemill.common.moments import Moment
 from nodemill.common.trees import Map
 from nodemill.kube.client import Api
@@ -25,7 +25,7 @@ _RENEW_SECONDS = 2
 class Lease:
     def __init__(self, api: Api, name: str) -> None:
         self._api, self._name = api, name
-        self._identity = f"{socket.gethostname()}_{secrets.token_hex(4)}"
+        self._identity = f"{this_process()}_{secrets.token_hex(4)}"
         self._renewed: Moment | None = None
         self._renewing = threading.Lock()
         self.terms = 0  # how often we have taken it, as opposed to keeping it

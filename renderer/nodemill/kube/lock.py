@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from nodemill.common.errors import BackendError
+from nodemill.common.holder import lock_is_taken
+from nodemill.common.trees import lookup
 from nodemill.kube.client import Api
 from nodemill.kube.lease import LEASE_SECONDS, Lease
 
@@ -29,6 +31,10 @@ def locked(leases: Api, name: str) -> Iterator[Lock]:
     with lease.contending(is_kept=False):
         while not lease.is_held:
             if time.monotonic() > deadline:
-                raise BackendError("another nodemill is changing this release; try again when it is done")
+                theirs = lookup(leases.get(name), ("spec",), {})
+                taken = lock_is_taken(
+                    theirs.get("holderIdentity", "").rpartition("_")[0], theirs.get("acquireTime", "")
+                )
+                raise BackendError(f"{taken}; try again when it is done")
             time.sleep(0.2)
         yield Lock(lease)

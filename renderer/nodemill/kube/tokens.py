@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 from typing import NamedTuple
 
+from nodemill.common.moments import timestamp
 from nodemill.kube.client import Api
 from nodemill.kube.transport import ApiError
 from nodemill.objects.manifest import Manifest
@@ -70,7 +71,7 @@ class JoinTokens:
             "token-id": token.id,
             "token-secret": token.secret,
             "description": f"For nodemill's machine {machine}.",
-            "expiration": (datetime.now(UTC) + token.life).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "expiration": timestamp(token.life),
             "usage-bootstrap-authentication": "true",
             "auth-extra-groups": "system:bootstrappers:kubeadm:default-node-token",
         }

@@ -13,7 +13,8 @@ import urllib3
 
 from nodemill.common.errors import BackendError, InputError, TransientError
 from nodemill.common.trees import Map, lookup
-from nodemill.kube.kubeconfig import Access, Connection
+from nodemill.kube.connection import Connection
+from nodemill.kube.kubeconfig import Access
 
 WATCH_SECONDS = 300
 
@@ -109,11 +110,11 @@ class Transport:
         parameters = urlencode({name: value for name, value in query.items() if value})
         headers = {"Accept": "application/json", "Content-Type": content_type, "User-Agent": "nodemill"}
         try:
-            return self._connection.pool.request(
+            return self._connection.request(
                 method,
-                f"{server}{path}?{parameters}".removesuffix("?"),
+                f"{path}?{parameters}".removesuffix("?"),
+                headers,
                 body=None if body is None else json.dumps(body, ensure_ascii=False).encode(),
-                headers=headers | self._connection.headers(),
                 timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=patience),
                 retries=False,
                 preload_content=preload_content,

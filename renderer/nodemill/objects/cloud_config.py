@@ -33,4 +33,6 @@ def _scalar(value: object, indent: str) -> str:
     if not isinstance(value, str) or "{{" not in value or re.search("[\r\x1b\u2028\u2029]", value):
         return canonical_json(value)
     header = "|2+" if value.endswith("\n") else "|2-"
-    return (f"{header}\n" + value.removesuffix("\n")).replace("\n", f"\n{indent}")
+    text = value.removesuffix("\n")
+    spare = "\n" if text.endswith("%}") else ""  # Jinja drops the line break after a tag
+    return f"{header}\n{text}".replace("\n", f"\n{indent}") + spare

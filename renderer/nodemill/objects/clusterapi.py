@@ -1,13 +1,16 @@
 """Reading Cluster API's objects, in any of their versions."""
 
+import json
 from typing import NamedTuple
 
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map, lookup
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of
+from nodemill.objects.policy import BUDGET
 
 CLUSTER_LABEL = "cluster.x-k8s.io/cluster-name"
+CONTROL_PLANE_LABEL = "cluster.x-k8s.io/control-plane-name"
 DEPLOYMENT_LABEL = "cluster.x-k8s.io/deployment-name"
 MIN_SIZE = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size"
 MAX_SIZE = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size"
@@ -42,10 +45,22 @@ def most_replicas(pool: Manifest) -> int:
     return int(annotations_of(pool).get(MAX_SIZE, 1 if replicas is None else replicas))
 
 
+def conditions_of(status: Map) -> list[Map]:
+    """v1beta1 has the newer ones in a list of its own."""
+    return lookup(status, ("v1beta2", "conditions")) or status.get("conditions") or []
+
+
+def up_to_date_replicas(status: Map) -> int:
+    return int(status.get("upToDateReplicas", status.get("updatedReplicas")) or 0)
+
+
 def rollout_strategy(deployment: Manifest) -> Map:
     """In the form of v1beta1, which is also that of the values."""
     spec = deployment["spec"]
     given = lookup(spec, ("rollout", "strategy")) or spec.get("strategy") or {}
+    if BUDGET in annotations_of(deployment):  # OnDelete then only leaves the deleting to nodemill
+        limits = json.loads(annotations_of(deployment)[BUDGET])
+        given = {**given, "type": "RollingUpdate", "rollingUpdate": {**given.get("rollingUpdate", {}), **limits}}
     budget = compact({"deletePolicy": lookup(spec, ("deletion", "order")), **(given.get("rollingUpdate") or {})})
     remediation = given.get("remediation", spec.get("remediation"))
     return compact({"type": given.get("type", "RollingUpdate"), "rollingUpdate": budget, "remediation": remediation})

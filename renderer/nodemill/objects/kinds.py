@@ -37,6 +37,7 @@ class Purpose(StrEnum):
     """What a release renders a kind for."""
 
     CLUSTER_API = "Cluster API groups"
+    CLUSTER = "a whole cluster"
     VNODES = "VNode groups"
     RELEASE = "the release as a whole"
 
@@ -153,6 +154,8 @@ MACHINE = Kind(CLUSTER_API, "Machine", Stage.WORKLOADS, uses_templates=True)
 KUBEADM_CONTROL_PLANE = Kind(
     CONTROL_PLANE_API,
     "KubeadmControlPlane",
+    Stage.WORKLOADS,
+    Purpose.CLUSTER,
     uses_templates=True,
     links=_CONTROL_PLANE_LINKS,
     secrets=tuple(("spec", "kubeadmConfigSpec", *path) for path in KUBEADM_SECRETS),
@@ -162,16 +165,25 @@ KUBEADM_CONTROL_PLANE = Kind(
     ),
 )
 CLUSTER = Kind(
-    CLUSTER_API, "Cluster", links=(Link("controlPlane", ("spec", "controlPlaneRef"), "KubeadmControlPlane"),)
+    CLUSTER_API,
+    "Cluster",
+    Stage.WORKLOADS,
+    Purpose.CLUSTER,
+    links=(Link("controlPlane", ("spec", "controlPlaneRef"), "KubeadmControlPlane"),),
 )
 CLUSTER_CLASS = Kind(CLUSTER_API, "ClusterClass")
 KUBEADM_CONFIG = Kind(BOOTSTRAP_API, "KubeadmConfig", uses_templates=True)
 OPENSTACK_CLUSTER = Kind(
-    INFRASTRUCTURE_API, "OpenStackCluster", uses_secrets=True, write_once=_in_spec("controlPlaneEndpoint")
+    INFRASTRUCTURE_API,
+    "OpenStackCluster",
+    Stage.TEMPLATES,
+    Purpose.CLUSTER,
+    uses_secrets=True,
+    write_once=_in_spec("controlPlaneEndpoint"),
 )
 OPENSTACK_MACHINE = Kind(INFRASTRUCTURE_API, "OpenStackMachine", uses_templates=True)
 
-# Other providers, which we only plan. docs/pools.md gives the versions that these rows were read from.
+# Other providers, which we only plan. docs/reference/pools.md gives the versions that these rows were read from.
 RKE2_CONTROL_PLANE = Kind(
     CONTROL_PLANE_API, "RKE2ControlPlane", links=_CONTROL_PLANE_LINKS, write_once=_in_spec("registrationMethod")
 )

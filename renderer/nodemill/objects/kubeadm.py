@@ -8,13 +8,13 @@ from nodemill.common.trees import KeyPath, Map, lookup, without
 INIT, JOIN, CLUSTER = "initConfiguration", "joinConfiguration", "clusterConfiguration"
 HEALTH_TIMEOUT = "controlPlaneComponentHealthCheckSeconds"
 
-_CONTROL_PLANE_TIMEOUT = (CLUSTER, "apiServer", "timeoutForControlPlane")
+CONTROL_PLANE_TIMEOUT = (CLUSTER, "apiServer", "timeoutForControlPlane")
 _DISCOVERY_TIMEOUT = (JOIN, "discovery", "timeout")
 # Only v1beta1 has these.
 _DROPPED: tuple[KeyPath, ...] = (
     *((section, field) for section in (INIT, JOIN, CLUSTER) for field in ("apiVersion", "kind")),
     *((CLUSTER, field) for field in ("clusterName", "kubernetesVersion", "networking")),
-    _CONTROL_PLANE_TIMEOUT,
+    CONTROL_PLANE_TIMEOUT,
     _DISCOVERY_TIMEOUT,
     ("useExperimentalRetryJoin",),
 )
@@ -59,7 +59,7 @@ def as_join(init: Map) -> Map:
 
 def _with_timeouts(spec: Map, previous: Map) -> Map:
     """Moves the two timeouts of v1beta1 to their new places, and drops what has none."""
-    health, discovery = (lookup(spec, path) for path in (_CONTROL_PLANE_TIMEOUT, _DISCOVERY_TIMEOUT))
+    health, discovery = (lookup(spec, path) for path in (CONTROL_PLANE_TIMEOUT, _DISCOVERY_TIMEOUT))
     timeouts = {section: dict(lookup(previous, (section, "timeouts"), {})) for section in (INIT, JOIN)}
     if health:
         timeouts[INIT][HEALTH_TIMEOUT] = timeouts[JOIN][HEALTH_TIMEOUT] = seconds(health)

@@ -32,4 +32,7 @@ class Manifest(TypedDict, total=False):
     type: str
     data: dict[str, str]
     stringData: dict[str, Any]
+    rules: list[Map]
+    roleRef: dict[str, str]
+    subjects: list[dict[str, str]]
     allocations: list[dict[str, str]]

@@ -13,10 +13,14 @@ HELM_RELEASE = "meta.helm.sh/release-name"
 REBUILD_ANNOTATION = "virt.dev/rebuild"
 PINNED_ANNOTATION = "virt.dev/pinned-templates"
 IMMUTABLE = {"virt.dev/immutability": "enforced"}
+# No Cluster owns our Secrets and ConfigMaps, so `clusterctl move` takes them only with this label.
+MOVED = {"clusterctl.cluster.x-k8s.io/move": ""}
 KEPT: dict[str, str] = TABLES["keptAnnotations"]
 
 NODE_GROUP = "/node-group"  # after the projectPrefix, the label that names a group
 
+# Flux and Argo CD track their objects by the labels and annotations that start with these.
+TRACKING = ("kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name", "argocd.argoproj.io/tracking-id")
 SYNC_WAVE = "argocd.argoproj.io/sync-wave"
 FLUX_SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute"
 TREE_ANNOTATIONS = (SYNC_WAVE, FLUX_SUBSTITUTE)
@@ -46,6 +50,11 @@ def prefix_of(manifest: Manifest) -> str | None:
 
 def node_group_of(manifest: Manifest) -> str | None:
     return labels_of(manifest).get(f"{prefix_of(manifest)}{NODE_GROUP}")
+
+
+def whole_group(name: str) -> str:
+    """The group of the values that a name such as `general.az2` is a zone of."""
+    return name.partition(".")[0]
 
 
 def cluster_of(pool: Manifest) -> str:

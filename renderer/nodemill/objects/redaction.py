@@ -26,18 +26,27 @@ _SECRET_TEXT = re.compile(rf"\n|://[^/\s]*@|(?:{_SECRET})s?[\"']?\s*[=:]", re.IG
 _SECRET_QUOTE = re.compile(
     rf"(?s)((?:{_SECRET})s?[\"']?\s*=|\b(?:string)?data[\"']?:|literal sources).*", re.IGNORECASE
 )
+_SECRET_ASSIGNMENT = re.compile(
+    rf"((?:{_SECRET})s?\\?[\"']?\s*[=:]\s*|--[\w-]*(?:{_SECRET}|key)\s+)\S.*", re.IGNORECASE
+)
 _REFERENCE_KEYS = ("name", "namespace", "key", "kind")  # as in `secret: {name: a, key: b}`
 _HIDDEN = re.compile(r"<redacted(?: [0-9a-f]{8})?>")
 
 
 def redact(manifest: Manifest) -> Manifest:
     """The very same object, if it has no secret."""
-    for path in _secret_paths(manifest):
-        manifest = replaced(manifest, path, REDACTED)
+    manifest = without_known_secrets(manifest)
     if release_of(manifest) or manifest["kind"] == kinds.CRD.name:
         return manifest
     guarded = {key: _hide_inside(value, key) for key, value in manifest.items()}
     return manifest if guarded == manifest else cast(Manifest, guarded)
+
+
+def without_known_secrets(manifest: Manifest) -> Manifest:
+    """Only those that the table of kinds lists."""
+    for path in _secret_paths(manifest):
+        manifest = replaced(manifest, path, REDACTED)
+    return manifest
 
 
 def hide(value: Any, name: str = "") -> Any:
@@ -65,6 +74,11 @@ def scrubbed(text: str, manifest: Manifest) -> str:
 def without_quoted_secrets(message: str) -> str:
     """Another program's message, up to where it starts to quote what may be secret."""
     return _SECRET_QUOTE.sub(rf"\1 {REDACTED}", re.sub(r"(?<=://)[^/\s]*(?=@)", REDACTED, message))
+
+
+def without_assigned_secrets(line: str) -> str:
+    """A line of a log, up to where it gives a value to a name that suggests a secret."""
+    return _SECRET_ASSIGNMENT.sub(rf"\1{REDACTED}", line)
 
 
 def _hide_inside(value: Any, name: str) -> Any:

@@ -10,6 +10,9 @@ from nodemill.objects.metadata import annotations_of
 
 TAKE_OVER = "virt.dev/take-over"
 DELETE_RETAINED = "virt.dev/delete-retained"  # such as 4:0/data,1/data
+HOLD, UNHOLD = "virt.dev/hold", "virt.dev/unhold"  # on a VNode; the first has the reason
+
+LONGEST_REASON = 200  # so that it fits into a server's description
 
 
 def disk_name(slot: int, name: str) -> str:

@@ -4,12 +4,16 @@ from collections.abc import Mapping
 from typing import Any, Required, TypedDict
 
 from nodemill.common.assets import TABLES
-from nodemill.common.trees import Map, lookup
+from nodemill.common.merging import merge
+from nodemill.common.trees import Map, lookup, nested
 from nodemill.objects.manifest import Manifest
 
 API_VERSION = "virt.dev/v1alpha1"
 
 DEFAULT_ROLLOUT: Map = {"maxUnavailable": 1, "maxSurge": 0, "deletePolicy": "Oldest", "type": "RollingUpdate"}
+ZONE_LABEL = "topology.kubernetes.io/zone"
+
+_ZONE_OF = {"openstack": ("openstack", "availabilityZone"), "kwok": ("kwok", "labels", ZONE_LABEL)}
 
 
 class Member(TypedDict, total=False):
@@ -18,6 +22,7 @@ class Member(TypedDict, total=False):
     slot: Required[int]
     name: Required[str]
     host: str
+    failureDomain: str
     staticIP: str
     macAddress: str
 
@@ -44,6 +49,8 @@ def members_of(group: Manifest) -> list[Member]:
 def slot_spec(shared: Map, own: Mapping[str, Any]) -> Map:
     """A VNode's spec, from its group's template and its entry in the group's members."""
     spec = {**shared, **{field: value for field, value in own.items() if field not in ("slot", "name")}}
+    if zone := spec.pop("failureDomain", None):
+        spec = merge(spec, nested(_ZONE_OF[spec["driver"]], zone))
     if mac := spec.pop("macAddress", None):
         devices = shared.get("devices", {})
         first, *others = devices.get("interfaces", [{"name": "default"}])

@@ -21,36 +21,42 @@ _LONGEST_SIMPLE_KEY = 128
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
+# By the line of its key, the map or list that was last written there, and its text. Groups share many.
+_Written = dict[str, tuple[object, str]]
+
+
 def to_yaml(document: Mapping[str, Any]) -> str:
-    lines: list[str] = []
-    _write_map(document, "", lines)
-    return "\n".join(lines or ["{}"]) + "\n"
+    return f"{_map(document, '', {}) or '{}'}\n"
 
 
 def to_stream(manifests: Iterable[Mapping[str, Any]]) -> str:
-    return "".join(to_documents(manifests))
+    return "".join(f"---\n{to_yaml(manifest)}" for manifest in manifests)
 
 
 def to_documents(manifests: Iterable[Mapping[str, Any]]) -> Iterator[str]:
-    return (f"---\n{to_yaml(manifest)}" for manifest in manifests)
+    """As `to_stream`, and faster, for objects whose parts nobody changes meanwhile."""
+    written: _Written = {}
+    return (f"---\n{_map(manifest, '', written) or '{}'}\n" for manifest in manifests)
 
 
-def _write_map(entries: Mapping[str, Any], lead: str, lines: list[str]) -> None:
+def _map(entries: Mapping[str, Any], lead: str, written: _Written) -> str:
     """`lead` starts the first line, and holds the dash when the map is an entry of a list."""
     heads, indent, inner = _layout(lead, tuple(entries))
+    lines = []
     for key, head in heads:
         value = entries[key]
         kind = type(value)
         if kind is str and "\n" not in value:
             lines.append(f"{head} {_quoted(value)}")
-        elif kind is dict and value:
-            lines.append(head)
-            _write_map(value, inner, lines)
-        elif kind is list and value:
-            lines.append(head)
-            _write_list(value, indent, lines)
+        elif (kind is dict or kind is list) and value:
+            last = written.get(head)
+            if last is None or last[0] is not value:
+                text = _map(value, inner, written) if kind is dict else _list(value, indent, written)
+                last = written[head] = value, f"{head}\n{text}"
+            lines.append(last[1])
         else:
             lines.append(f"{head} {_leaf(value, indent)}")
+    return "\n".join(lines)
 
 
 @lru_cache(maxsize=4096)  # a fleet's maps have the same keys from group to group
@@ -65,16 +71,17 @@ def _layout(lead: str, keys: tuple[str, ...]) -> tuple[list[tuple[str, str]], st
     return heads, indent, indent + "  "
 
 
-def _write_list(items: list[Any], lead: str, lines: list[str]) -> None:
-    indent = " " * len(lead)
+def _list(items: list[Any], lead: str, written: _Written) -> str:
+    indent, lines = " " * len(lead), []
     for item in items:
         if item and isinstance(item, dict):
-            _write_map(item, lead + "- ", lines)
+            lines.append(_map(item, lead + "- ", written))
         elif item and isinstance(item, list):
-            _write_list(item, lead + "- ", lines)
+            lines.append(_list(item, lead + "- ", written))
         else:
             lines.append(f"{lead}- {_leaf(item, indent)}")
         lead = indent
+    return "\n".join(lines)
 
 
 def _leaf(value: Any, indent: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from nodemill.objects import kinds
-from nodemill.objects.kinds import kind_of
+from nodemill.objects.kinds import Purpose, kind_of
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import release_of
 from nodemill.objects.normalize import are_same
@@ -18,8 +18,16 @@ from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
 from nodemill.plan.pools import Pool
 from nodemill.plan.pools.pool import Progress
 from nodemill.plan.refusals import refused_edits
+from nodemill.plan.schedule import missing_controllers, schedules_in
 from nodemill.plan.versions import skew
-from nodemill.plan.warnings import indirect_changes, moved_virtual_machines, renames
+from nodemill.plan.warnings import (
+    indirect_changes,
+    moved_networks,
+    moved_virtual_machines,
+    renames,
+    second_clusters,
+    spread_groups,
+)
 
 
 class PlannedRelease(NamedTuple):
@@ -40,6 +48,7 @@ class Base:
     unseen: tuple[str, ...] = ()  # warnings of what it may lack
     running: Mapping[Reference, int] | None = None  # how many machines each pool has, if a cluster was asked
     progress: Mapping[Reference, Progress] = field(default_factory=dict)
+    paused: frozenset[Reference] = frozenset()  # Clusters that are paused, and that the change does not resume
 
 
 @dataclass(frozen=True)
@@ -59,7 +68,7 @@ def make_plan(base: Base, head: Head) -> Plan:
         # Applying leaves an autoscaled pool with the machines that it has, and a new one starts at its minimum.
         for reference, pool in (*before.pools.items(), *after.pools.items()):
             pool.running = base.running.get(reference, pool.least_count)
-    mark_holds(before, after, base.progress)
+    mark_holds(before, after, base.progress, base.paused)
     groups = tuple(_plan_pools(base, head, before, after))
     others = tuple(_plan_other_objects(base, head, before, after))
     has_classes = any(reference.kind == kinds.CLUSTER_CLASS for reference in after.others)
@@ -70,16 +79,21 @@ def make_plan(base: Base, head: Head) -> Plan:
         warnings=(
             *renames(groups),
             *(f"{group.title}: {warning}." for group in groups for warning in group.warnings),
+            *missing_controllers(after.others, groups),
+            *spread_groups(groups),
             *moved_virtual_machines(others),
+            *moved_networks(others),
             *base.warnings,
             *unseen,
         ),
         errors=(
             *moved_between(before, after),
+            *second_clusters(groups),
             *(f"{group.title}: {error}." for group in groups for error in group.errors),
             *_refused_objects(others),
         ),
         is_partial=bool(unseen),
+        schedules=tuple(schedules_in(after.others, groups)),
     )
 
 
@@ -101,7 +115,7 @@ def _plan_pools(base: Base, head: Head, before: Inventory, after: Inventory) -> 
     control_planes = {(pool.reference.namespace, pool.cluster): pool for pool in pools if pool.is_control_plane}
     for reference, pool in after.pools.items():
         if reference in before.pools:
-            plan = plan_change(*_without_pinned(before.pools[reference], pool, head.pinned))
+            plan = plan_change(*_without_pinned(before.pools[reference], pool, head.pinned), head.owner is None)
         else:
             plan = plan_creation(pool)
         if plan.machines.create or plan.machines.replace:
@@ -138,7 +152,8 @@ def _plan_other_objects(base: Base, head: Head, before: Inventory, after: Invent
             action = Action.UPDATE if stored else Action.CREATE
             yield ObjectPlan.of(head.owner or release_of(manifest), reference, action, stored, (manifest,))
     for reference, manifest in before.others.items():
-        if reference not in after.others and (release := _owner(base, head, manifest, None)) is not None:
+        stays = reference in after.others or (reference.kind.rendered_for == Purpose.CLUSTER and release_of(manifest))
+        if not stays and (release := _owner(base, head, manifest, None)) is not None:
             yield ObjectPlan.of(release, reference, Action.DELETE, (manifest,))
 
 
@@ -148,6 +163,6 @@ def _owner(base: Base, head: Head, manifest: Manifest, cluster: str | None) -> s
         return head.owner
     if name := release_of(manifest):
         return name if base.is_complete or any(release.name == name for release in head.releases) else None
-    # Another tool's pool is the release's if it is in its cluster, and of a kind that a release renders.
+    # Another tool's pool is the release's if it is in its cluster, and of a kind that a release renders as workers.
     in_cluster = (release.name for release in head.releases if release.cluster == cluster)
-    return next(in_cluster, None) if kind_of(manifest).rendered_for else None
+    return next(in_cluster, None) if kind_of(manifest).rendered_for not in (None, Purpose.CLUSTER) else None

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from nodemill.common.wording import counted
 from nodemill.plan.model import Plan
 
 
@@ -27,8 +28,10 @@ def with_gate(
 
 def _excesses(plan: Plan, max_disrupted: int | None, gates: Sequence[ReleaseGate]) -> Iterator[str]:
     if max_disrupted is not None and plan.totals.disrupted > max_disrupted:
-        yield f"The machines to replace or delete number {plan.totals.disrupted}, and the limit is {max_disrupted}."
+        machines = counted(plan.totals.disrupted, "machine")
+        yield f"The plan replaces or deletes {machines}, and the limit is {max_disrupted}."
     for release, namespace, limit in gates:
         own = (group for group in plan.groups if group.release == release and namespace in (None, group.namespace))
         if (count := sum(group.machines.disrupted for group in own)) > limit:
-            yield f"In {release} the machines to replace or delete number {count}, and its maxDisrupted is {limit}."
+            machines = counted(count, "machine")
+            yield f"The plan replaces or deletes {machines} of {release}, whose maxDisrupted is {limit}."

@@ -9,7 +9,7 @@ from nodemill.objects.metadata import is_kept, release_of
 from nodemill.objects.normalize import are_same
 from nodemill.objects.reference import Reference
 from nodemill.plan.differences import Change
-from nodemill.plan.holds import lifted_holds
+from nodemill.plan.holds import OUTDATED, has_backlog, is_counted, lifted_holds
 from nodemill.plan.model import Action, Cause, Deletion, Effect, GroupPlan, Machines
 from nodemill.plan.notes import PAUSED_CREATION, autoscaling_notes, removal_note, timing_notes
 from nodemill.plan.pools import Pool
@@ -18,21 +18,23 @@ from nodemill.plan.templates import edits, followed, other_changes
 from nodemill.plan.versions import leaps
 
 
-def plan_change(before: Pool, after: Pool) -> GroupPlan:
+def plan_change(before: Pool, after: Pool, has_values: bool) -> GroupPlan:
+    """With `has_values`, the causes stop at a template's name, as its values explain it better than its fields can."""
     after = _handed_to_the_autoscaler(before, after)
     unchanged = _plan(after, Action.NONE, Machines(), after.least_count, after.count)
     is_resumed = before.is_paused and not after.is_paused
-    if are_same(before.objects, after.objects) and not is_resumed:
+    lifted = list(lifted_holds(before, after))
+    if are_same(before.objects, after.objects) and not (lifted or is_resumed or has_backlog(before, after)):
         return unchanged
 
-    lifted = list(lifted_holds(before, after))
-    progress = before.progress if lifted or is_resumed else None
+    progress = before.progress if lifted or is_resumed or is_counted(before, after) else None
     existing = progress.existing if progress else before.count
     growth = after.count - existing
-    changes = _changes(
-        before, after, [Change(cause, Effect.ROLLOUT if progress else Effect.UNKNOWN) for cause in lifted]
-    )
-    if progress and lifted:
+    released = [Change(cause, Effect.ROLLOUT if progress else Effect.UNKNOWN) for cause in lifted]
+    changes = [*after.changes(before), *released] if has_values else _changed_fields(before, after, released)
+    if has_backlog(before, after) and not any(cause.replaces for cause, _ in changes):
+        changes.append(Change(OUTDATED, Effect.ROLLOUT))
+    if progress and (lifted or is_counted(before, after)):
         replaced = max(progress.outdated + min(growth, 0), 0)
         changes = changes if replaced else list(map(_harmless, changes))
     else:
@@ -57,6 +59,7 @@ def plan_change(before: Pool, after: Pool) -> GroupPlan:
         min_available=min(existing, _fewest_available(before, after, machines)),
         max_existing=max(existing, after.count + min(surge, machines.replace)),
         at_a_time=min(unavailable + surge, machines.replace),
+        most_down=min(unavailable, machines.replace),
         autoscaled=before.is_autoscaled or after.is_autoscaled,
         causes=tuple(causes),
         destroyed_disks=disks if machines.disrupted else (),
@@ -106,12 +109,8 @@ def _harmless(change: Change) -> Change:
     return Change(replace(change.cause, replaces=False), Effect.IN_PLACE) if change.cause.replaces else change
 
 
-def _changes(before: Pool, after: Pool, lifted: list[Change]) -> list[Change]:
-    """Our own templates are named after their content, and their values explain them better than fields can."""
-    changes = after.changes(before)
-    if release_of(after.root):
-        return [*changes, *lifted]
-    traced = (found for change in changes for found in followed(change, before, after))
+def _changed_fields(before: Pool, after: Pool, lifted: list[Change]) -> list[Change]:
+    traced = (found for change in after.changes(before) for found in followed(change, before, after))
     changes = [*traced, *edits(before, after), *lifted]
     if any(cause.replaces for cause, _ in changes):
         return changes

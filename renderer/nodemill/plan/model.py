@@ -7,11 +7,13 @@ from enum import StrEnum
 from typing import Any
 
 from nodemill.objects.manifest import Manifest
+from nodemill.objects.policy import GroupPolicy
 from nodemill.objects.reference import Reference
 
 # Why the values want a machine gone.
 ASKED_FOR = "its replacement was asked for"
 CHANGED, SCALED_AWAY, REMOVED = "its values have changed", "its slot is scaled away", "its group is removed"
+TOO_OLD = "it is older than rollout.maxMachineAge"
 
 MISSING = "missing"  # what a cause says of a machine that should exist
 MACHINES = "machines"  # the field of a cause that compares the machines that exist with those that are wanted
@@ -106,6 +108,8 @@ class GroupPlan:
     errors: tuple[str, ...] = ()
     adopts: bool = False  # machines that another release, tool or manager had
     is_left_running: bool = False  # it is removed, but its machines go only when it is pruned
+    unmatched: int = 0  # machines that a live plan leaves outdated, drifted or held
+    most_down: int = 0  # of the machines that it replaces, how many may be unavailable at once
 
     @property
     def effect(self) -> Effect:
@@ -144,6 +148,39 @@ class ObjectPlan:
 
 
 @dataclass(frozen=True)
+class ScheduledGroup:
+    """A group that has machines to replace under `rollout`."""
+
+    policy: GroupPolicy
+    most_down: int
+    next_window: str | None = None  # from when a replacement may begin, once a caller with a clock has filled it in
+    is_open: bool = False  # whether that is now
+
+
+@dataclass(frozen=True)
+class Schedule:
+    release: str
+    namespace: str
+    waves: tuple[tuple[ScheduledGroup, ...], ...]
+    down_beside: int = 0  # in the release's groups that have no `rollout`
+
+    @property
+    def most_down(self) -> int:
+        return self.down_beside + max(sum(group.most_down for group in wave) for wave in self.waves)
+
+
+@dataclass(frozen=True)
+class PlannedFinding:
+    """A warning about the values."""
+
+    code: str
+    message: str
+    source: str
+    key: str
+    is_new: bool | None  # None if the base's values are not known
+
+
+@dataclass(frozen=True)
 class Plan:
     groups: tuple[GroupPlan, ...]
     objects: tuple[ObjectPlan, ...] = ()
@@ -152,6 +189,8 @@ class Plan:
     is_partial: bool = False  # a warning or an error says what it could not see
     unchanged_releases: int = 0  # that were not rendered, as none of their inputs has changed
     is_over_limit: bool = False  # so that it needs an approval
+    schedules: tuple[Schedule, ...] = ()
+    findings: tuple[PlannedFinding, ...] = ()
 
     @property
     def totals(self) -> Machines:
@@ -179,6 +218,8 @@ def combined(plans: Iterable[Plan]) -> Plan:
             whole.is_partial or plan.is_partial,
             whole.unchanged_releases + plan.unchanged_releases,
             whole.is_over_limit or plan.is_over_limit,
+            whole.schedules + plan.schedules,
+            whole.findings + plan.findings,
         )
     return whole
 

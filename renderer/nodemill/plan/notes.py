@@ -11,11 +11,26 @@ from nodemill.plan.pools import Pool
 PAUSED_CREATION = "The group is paused, so it gets its machines only when it is resumed."
 
 
+def hold_note(machine: str, hold: str) -> str:
+    return f"Leaves {machine} as it is, because it is {hold}."
+
+
+def drift_note(machine: str, drift: str) -> str:
+    return f"{machine} has drifted: {drift}. Undo that, or run nodemill replace."
+
+
+def outdated_note(count: int, is_on_delete: bool) -> str:
+    until = "you replace each, as the strategy is OnDelete" if is_on_delete else "the group is resumed"
+    return f"Leaves {counted(count, 'outdated machine')} running until {until}."
+
+
 def timing_notes(before: Pool, after: Pool, rolls: bool, is_released: bool) -> Iterator[str]:
     if rolls and after.is_paused:
         yield "The group is paused, so this starts only when it is resumed."
     if is_released and before.progress is None:
-        yield "Any rollout that was held back starts now. Only plan --live can count it, so all machines count here."
+        is_aging = after.max_age_seconds != before.max_age_seconds and after.max_age_seconds
+        what = "Machines that are too old are replaced" if is_aging else "Any rollout that was held back starts now"
+        yield f"{what}. Only plan --live can count it, so all machines count here."
     elif is_released and rolls:
         yield "The rollout that was held back starts now."
     if rolls and after.strategy.on_delete:
@@ -40,6 +55,8 @@ def autoscaling_notes(before: Pool, after: Pool) -> Iterator[str]:
 def removal_note(before: Pool) -> str:
     if is_kept(before.root) and not release_of(before.root):
         return "It is annotated against pruning, so its machines may go on running."
+    if before.is_control_plane and release_of(before.root):
+        return "The cluster keeps running under every tool. Only nodemill destroy removes it, given the cluster's name."
     if is_kept(before.root):
         return (
             "It is protected, so Helm, Argo CD and Flux leave its machines running. "

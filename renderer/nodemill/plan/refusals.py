@@ -12,6 +12,7 @@ from nodemill.objects.metadata import api_version_of
 from nodemill.objects.normalize import without_implied
 from nodemill.objects.reference import Reference
 from nodemill.plan.differences import differences, dotted
+from nodemill.plan.openstack_cluster import fixed_settings_changed
 
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)  # as the API server's `uuid` format
 _OPENSTACK_IDS: list[KeyPath] = [
@@ -32,6 +33,9 @@ def refused_edits(before: Manifest, after: Manifest) -> Iterator[str]:
         if found := next(differences(lookup(before, path) or None, lookup(after, path) or None, path), None):
             fix = "; give the template a new name" if kind.name.endswith("Template") else ""
             yield f"{dotted(found.path)} of the {Reference.of(after)} cannot be changed{fix}"
+    if kind == kinds.OPENSTACK_CLUSTER and before["apiVersion"] == after["apiVersion"]:
+        for path in fixed_settings_changed(before["spec"], after["spec"], api_version_of(after)):
+            yield f"{dotted(('spec', *path))} of the {Reference.of(after)} cannot be changed"
 
 
 def malformed_ids(template: Manifest, accepted: Manifest | None) -> Iterator[str]:

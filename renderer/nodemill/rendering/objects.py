@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from nodemill.builders.clusterapi.deployment import machine_deployment
 from nodemill.builders.clusterapi.health_check import health_check
-from nodemill.builders.controller import controller
+from nodemill.builders.controller import controller, controller_settings, runs_vnodes
 from nodemill.builders.kubeadm.build import bootstrap_template
 from nodemill.builders.kubeadm.node_setup import node_setup
 from nodemill.builders.openstack.build import machine_template
 from nodemill.builders.policies import gpu_job_policy, vnode_policies
+from nodemill.builders.rollout import policy_config_map
 from nodemill.builders.secrets import secrets
 from nodemill.builders.virtualization.build import hyperconverged
 from nodemill.builders.vnodes import build as vnodes
@@ -43,21 +44,22 @@ def objects(fleet: Fleet, with_pinned: bool = False) -> Iterator[Manifest]:
             yield cloud_init_config_map(release, group, setup)
             yield from vnodes.vnodes(release, group)
             yield vnodes.vnode_group(release, group)
+            continue
+        if not group.zone and (with_pinned or not group.machine.is_pinned):
+            yield machine_template(release, group)
+        if group.is_control_plane:
+            yield from _cluster(fleet, group)
         else:
-            if with_pinned or not group.machine.is_pinned:
-                yield machine_template(release, group)
-            if with_pinned or not group.bootstrap.is_pinned:
+            if not group.zone and (with_pinned or not group.bootstrap.is_pinned):
                 yield bootstrap_template(release, group, setup)
             yield machine_deployment(release, group)
-            if group.settings["healthCheck"]["enabled"]:
-                yield health_check(release, group)
+        if group.settings["healthCheck"]["enabled"]:
+            yield health_check(release, group)
 
 
 def pool_reference(release: ReleaseSettings, group: NodeGroup) -> Reference:
     """The object that owns the group's machines."""
-    return Reference(
-        kinds.VNODE_GROUP if group.has_vnodes else kinds.MACHINE_DEPLOYMENT, release.namespace, group.object_name
-    )
+    return Reference(group.kind, release.namespace, group.object_name)
 
 
 def pinned_references(fleet: Fleet) -> dict[Reference, NodeGroup]:
@@ -69,18 +71,30 @@ def pinned_references(fleet: Fleet) -> dict[Reference, NodeGroup]:
             (kinds.OPENSTACK_MACHINE_TEMPLATE, group.machine),
             (kinds.KUBEADM_CONFIG_TEMPLATE, group.bootstrap),
         )
-        if template.is_pinned
+        if template.is_pinned and not group.zone
     }
+
+
+def _cluster(fleet: Fleet, control_plane: NodeGroup) -> Iterator[Manifest]:
+    from nodemill.builders.cluster.autoscaler import autoscaler
+    from nodemill.builders.cluster.build import cluster, openstack_cluster
+    from nodemill.builders.control_plane.build import kubeadm_control_plane
+
+    release = fleet.release
+    yield openstack_cluster(release, fleet.infrastructure)
+    yield kubeadm_control_plane(release, control_plane)
+    yield cluster(release, control_plane)
+    if release.settings["autoscaler"]["enabled"]:
+        yield from autoscaler(release)
 
 
 def _around_the_groups(fleet: Fleet) -> Iterator[Manifest]:
     release = fleet.release
     yield from secrets(release)
-    if (
-        release.reservations
-        or release.settings["controller"]["enabled"]
-        or any(group.has_vnodes for group in fleet.groups)
-    ):
+    if fleet.policy:
+        yield policy_config_map(fleet)
+    is_controlled = release.settings["controller"]["enabled"] and runs_vnodes(controller_settings(fleet))
+    if release.reservations or is_controlled or any(group.has_vnodes for group in fleet.groups):
         yield from vnode_policies(release)
         yield vnodes.reserved_allocation(release)
     in_use = {

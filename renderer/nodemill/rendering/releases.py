@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from nodemill.common.codes import Finding
 from nodemill.common.errors import InputError, Problem
 from nodemill.groups.addresses import overlaps
 from nodemill.groups.findings import message
@@ -18,18 +19,20 @@ def resolve_all(releases: Sequence[Release], read: ReadFile = read_file) -> list
         try:
             fleets.append(resolve(release.load(read), release.name, release.namespace))
         except InputError as error:
-            problems += [located(problem, release.name) for problem in error.problems]
+            problems += [item._replace(source=located(item.source, release.name)) for item in error.problems]
     problems += _clashes(fleets)
     if problems:
         raise InputError(problems)
     return fleets
 
 
-def located(problem: Problem, release: str) -> Problem:
-    """Adds the release's name to a problem that has no file and line."""
-    if problem.source and not problem.source.startswith("--"):
-        return problem
-    return problem._replace(source=f"release {release}, {problem.source}".removesuffix(", "))
+def warnings_of(fleet: Fleet) -> list[Finding]:
+    return [warning.at(located(warning.source, fleet.release.name)) for warning in fleet.warnings]
+
+
+def located(source: str, release: str) -> str:
+    """Adds the release's name to a source that is no file and line."""
+    return source if source and not source.startswith("--") else f"release {release}, {source}".removesuffix(", ")
 
 
 def _clashes(fleets: Sequence[Fleet]) -> Iterator[Problem]:

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 
 from nodemill.common.trees import Map
-from nodemill.plan.model import GroupPlan, Plan
+from nodemill.plan.model import GroupPlan, Plan, Schedule
 
 FORMAT_VERSION = 1
 
@@ -27,8 +27,36 @@ def to_json(plan: Plan) -> str:
         "warnings": plan.warnings,
         "errors": plan.errors,
         "partial": plan.is_partial,
+        "schedules": list(map(_schedule, plan.schedules)),
+        "findings": [
+            {"code": item.code, "message": item.message, "source": item.source, "key": item.key, "new": item.is_new}
+            for item in plan.findings
+        ],
     }
     return json.dumps(data, indent=2) + "\n"
+
+
+def _schedule(schedule: Schedule) -> Map:
+    waves = [
+        [
+            {
+                "name": group.policy.name,
+                "canaryMachines": group.policy.canaries,
+                "soakSeconds": group.policy.soak_seconds,
+                "mostDown": group.most_down,
+                "nextWindow": group.next_window,
+                "windowOpen": group.is_open,
+            }
+            for group in wave
+        ]
+        for wave in schedule.waves
+    ]
+    return {
+        "release": schedule.release,
+        "namespace": schedule.namespace,
+        "waves": waves,
+        "mostDown": schedule.most_down,
+    }
 
 
 def _group(group: GroupPlan) -> Map:
@@ -61,5 +89,6 @@ def _group(group: GroupPlan) -> Map:
         "destroyedDisks": group.destroyed_disks,
         "deletions": [asdict(deletion) for deletion in group.deletions],
         "inDoubt": group.in_doubt,
+        "unmatched": group.unmatched,
         "notes": group.notes,
     }

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import unified_diff
 from itertools import islice
 
+from nodemill.common.diffs import diff_lines
 from nodemill.common.wording import counted
 from nodemill.objects.file_names import file_name
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.redaction import REDACTED, redact
 from nodemill.objects.writer import to_yaml
-from nodemill.plan.model import GroupPlan, ObjectPlan, Plan
+from nodemill.plan.model import GroupPlan, ObjectPlan, Plan, Schedule
 from nodemill.reports.markup import backticks, code, one_line, prose, table_row
-from nodemill.reports.overview import MOST_ALERTS, overview
-from nodemill.reports.wording import consequences, deletions, headline, reasons
+from nodemill.reports.overview import MOST_ALERTS, finding_line, overview
+from nodemill.reports.wording import consequences, deletions, headline, reasons, timetable
 
 # GitHub takes 65,536 characters. Bytes are never fewer, and the rest is for what a pipeline adds.
 MAX_BYTES = 64_000
@@ -28,13 +28,21 @@ _MOST_CAUSES = 12
 _MOST_DELETIONS = 12
 _MOST_DIFF_LINES = 120
 _LEFT_OUT_BYTES = 200
+_SCHEDULE_BYTES = 1200
 
 
 def to_markdown(plan: Plan) -> str:
     groups, others, text = plan.changed_groups, plan.objects, overview(plan)
+    if schedules := plan.schedules:
+        text += _as_many_as_fit(map(_schedule, schedules), len(schedules), "schedule", _SCHEDULE_BYTES)
     if alerts := (*plan.errors[MOST_ALERTS:], *plan.warnings[MOST_ALERTS:]):
         lines = _as_many_as_fit((f"- {prose(alert)}\n" for alert in alerts), len(alerts), "warning", MAX_BYTES // 8)
         text += _folded("The other errors and warnings", lines)
+    shown = sum(item.is_new is not False for item in plan.findings[:MOST_ALERTS])
+    if findings := plan.findings[shown:]:
+        lines = _as_many_as_fit(map(finding_line, findings), len(findings), "warning", MAX_BYTES // 8)
+        kind = "older warning" if findings[0].is_new is False else "more warning"
+        text += _folded(f"{counted(len(findings), kind)} about the values", lines)
     if groups:
         table = _TABLE_HEAD + _as_many_as_fit(map(_row, groups), len(groups), "group", MAX_BYTES // 5)
         explanations = _as_many_as_fit(map(_details, groups), len(groups), "explanation", MAX_BYTES // 4)
@@ -73,6 +81,11 @@ def _row(group: GroupPlan) -> str:
     return table_row(code(group.title), action, *counts)
 
 
+def _schedule(schedule: Schedule) -> str:
+    heading, *waves = timetable(schedule, code)
+    return f"\n{heading}\n\n" + "".join(f"{wave}\n" for wave in waves)
+
+
 def _other(change: ObjectPlan) -> str:
     return f"- {change.action} the {prose(change.kind)} {code(change.title)}\n"
 
@@ -106,4 +119,4 @@ def _diff(before: Sequence[Manifest], after: Sequence[Manifest]) -> Iterator[str
     for name in new | old:
         if old.get(name) != new.get(name):
             lines = (to_yaml(redact(side[name])).splitlines() if name in side else [] for side in (old, new))
-            yield from unified_diff(next(lines), next(lines), name, name, n=2, lineterm="")
+            yield from diff_lines(next(lines), next(lines), (name, name), context=2)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from nodemill.common.wording import counted, some
-from nodemill.plan.model import Cause, Effect, GroupPlan, Plan
+from nodemill.plan.model import Cause, Effect, GroupPlan, Plan, PlannedFinding
 from nodemill.reports.markup import code, one_line, prose, table_row
 from nodemill.reports.wording import change, origin_of, summary, totals_of
 
@@ -19,7 +19,7 @@ _TABLE_HEAD = """\
 """
 _SEVERE = {Effect.REFUSED: "refused", Effect.ROLLOUT: "replaced", Effect.UNKNOWN: "unknown"}
 
-_Finding = tuple[GroupPlan, Cause]
+_GroupCause = tuple[GroupPlan, Cause]
 
 
 def overview(plan: Plan) -> str:
@@ -31,6 +31,7 @@ def overview(plan: Plan) -> str:
         _disks(groups),
         _alerts("CAUTION", plan.errors, "error") + _way_to_approve(plan),
         _alerts("WARNING", plan.warnings, "warning"),
+        _new_findings([item for item in plan.findings if item.is_new is not False]),
     )
     return "\n".join(filter(None, blocks))
 
@@ -76,25 +77,25 @@ def _fate(group: GroupPlan) -> str:
 
 def _causes(groups: Sequence[GroupPlan]) -> str:
     """Each once, however many groups and files have it. All that one chart's new version changes is one cause."""
-    alike: dict[str, list[_Finding]] = defaultdict(list)
+    alike: dict[str, list[_GroupCause]] = defaultdict(list)
     for group in groups:
         for cause in group.causes:
             alike[cause.chart or change(cause, str)].append((group, cause))
-    ranked = sorted(alike.values(), key=lambda findings: not any(cause.replaces for _, cause in findings))
-    lines = [_cause_line(findings) for findings in ranked[:_MOST_CAUSES]]
+    ranked = sorted(alike.values(), key=lambda causes: not any(cause.replaces for _, cause in causes))
+    lines = [_cause_line(causes) for causes in ranked[:_MOST_CAUSES]]
     if rest := ranked[_MOST_CAUSES:]:
         lines.append(f"and {counted(len(rest), 'more cause')}")
     return "".join(f"- {line}\n" for line in lines)
 
 
-def _cause_line(findings: Sequence[_Finding]) -> str:
-    findings = [(group, cause) for group, cause in findings if cause.replaces] or findings
-    first = findings[0][1]
-    titles = some(list(dict.fromkeys(code(group.title) for group, _ in findings)), 2)
-    places = len({cause.source for _, cause in findings})
+def _cause_line(causes: Sequence[_GroupCause]) -> str:
+    causes = [(group, cause) for group, cause in causes if cause.replaces] or causes
+    first = causes[0][1]
+    titles = some(list(dict.fromkeys(code(group.title) for group, _ in causes)), 2)
+    places = len({cause.source for _, cause in causes})
     origin = origin_of(first, code) + (f" and {counted(places - 1, 'more place')}" if places > 1 else "")
     if first.chart:
-        fields = dict.fromkeys(code(_last_steps(cause.field)) for _, cause in findings)
+        fields = dict.fromkeys(code(_last_steps(cause.field)) for _, cause in causes)
         return f"{titles}: {origin} changes {some(list(fields))}"
     return f"{titles}: {change(first, code)}" + (f" ({origin})" if first.key else "")
 
@@ -113,6 +114,18 @@ def _alerts(kind: str, messages: Sequence[str], noun: str) -> str:
     if rest := messages[MOST_ALERTS:]:
         lines.append(f"and {counted(len(rest), f'more {noun}')}")
     return f"> [!{kind}]\n" + "".join(f"> - {line}\n" for line in lines) if lines else ""
+
+
+def _new_findings(findings: Sequence[PlannedFinding]) -> str:
+    if not findings:
+        return ""
+    title = counted(len(findings), "new warning" if findings[0].is_new else "warning")
+    return f"**{title} about the values**\n" + "".join(map(finding_line, findings[:MOST_ALERTS]))
+
+
+def finding_line(finding: PlannedFinding) -> str:
+    place = " ".join(code(part) for part in (finding.source, finding.key) if part)
+    return f"- {place}: {prose(one_line(finding.message, _LONGEST_ALERT))} ({code(finding.code)})\n"
 
 
 def _way_to_approve(plan: Plan) -> str:

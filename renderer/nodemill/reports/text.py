@@ -2,7 +2,7 @@
 
 from nodemill.common.wording import printable
 from nodemill.plan.model import Action, Plan
-from nodemill.reports.wording import consequences, deletions, headline, reasons, summary
+from nodemill.reports.wording import consequences, deletions, headline, reasons, summary, timetable
 
 _RED, _GREEN, _YELLOW, _CYAN, _BOLD = "1;31", "32", "1;33", "36", "1"
 _MARKS = {
@@ -32,6 +32,8 @@ def to_text(plan: Plan, colour: bool = False) -> str:
             for mark, style, item in others
         )
     )
+    for heading, *waves in (timetable(schedule, str) for schedule in plan.schedules):
+        blocks.append(line(heading) + "".join(line(f"    {wave}") for wave in waves))
     blocks.append("".join(line(f"WARNING: {warning}", _YELLOW) for warning in plan.warnings))
     blocks.append("".join(line(f"FAILED: {error}", _RED) for error in plan.errors))
     blocks.append(line(summary(plan), _BOLD))

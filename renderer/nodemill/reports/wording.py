@@ -3,10 +3,24 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from nodemill.common.wording import counted, shown
-from nodemill.plan.model import MACHINES, MISSING, Action, Cause, Effect, GroupPlan, Machines, Plan
+from nodemill.common.durations import spelled
+from nodemill.common.wording import counted, shown, some
+from nodemill.plan.model import (
+    MACHINES,
+    MISSING,
+    Action,
+    Cause,
+    Effect,
+    GroupPlan,
+    Machines,
+    Plan,
+    Schedule,
+    ScheduledGroup,
+)
 
 Quote = Callable[[str], str]  # makes text from the values or the base safe in the report's format
+
+_MOST_NAMES = 8
 
 
 def summary(plan: Plan) -> str:
@@ -15,6 +29,7 @@ def summary(plan: Plan) -> str:
 
 def _summary_sentences(plan: Plan) -> Iterator[str]:
     changed, groups = plan.changed_groups, counted(len(plan.groups), "node group")
+    unmatched = sum(group.unmatched for group in plan.groups)
     if plan.is_partial:
         yield "This plan is incomplete."
     if changed or plan.objects:
@@ -23,8 +38,10 @@ def _summary_sentences(plan: Plan) -> Iterator[str]:
         yield f"Machines: {totals.create:,} to create, {totals.replace:,} to replace, {totals.delete:,} to delete."
     elif plan.is_partial:
         yield f"What it can see of {groups} stays the same." if plan.groups else "It has seen no node group."
-    else:
+    elif not unmatched:
         yield f"No changes to {groups}." if plan.groups or not plan.unchanged_releases else "No changes."
+    if unmatched:
+        yield f"It leaves {counted(unmatched, 'machine')} not matching the values."
     if rolling := [item for item in changed if item.is_control_plane and item.effect == Effect.ROLLOUT]:
         yield f"It replaces machines in {counted(len(rolling), 'control plane')}."
     if unknown := [item for item in changed if item.effect == Effect.UNKNOWN]:
@@ -118,6 +135,30 @@ def consequences(group: GroupPlan, quote: Quote) -> Iterator[str]:
         yield f"This destroys the data disks of each machine that goes: {', '.join(map(quote, group.destroyed_disks))}."
     if group.autoscaled and not group.has_live_count and group.action != Action.UPDATE:
         yield "The group is autoscaled, and counted at its maximum."
+
+
+def timetable(schedule: Schedule, quote: Quote) -> Iterator[str]:
+    """A heading, and then a line for each wave."""
+    most = counted(schedule.most_down, "machine")
+    yield f"{quote(schedule.release)} rolls in order, with at most {most} down at once:"
+    for number, wave in enumerate(schedule.waves, 1):
+        alike: dict[str, list[str]] = {}
+        for group in wave:
+            alike.setdefault(_terms(group), []).append(quote(group.policy.name))
+        parts = (some(names, _MOST_NAMES) + (f" ({terms})" if terms else "") for terms, names in alike.items())
+        yield f"{number}. {'; '.join(parts)}"
+
+
+def _terms(group: ScheduledGroup) -> str:
+    policy, terms = group.policy, []
+    if policy.canaries:
+        soak = f", ready for {spelled(f'{policy.soak_seconds}s')}" if policy.soak_seconds else ""
+        terms.append(f"{counted(policy.canaries, 'machine')} first{soak}")
+    if policy.windows and group.next_window:
+        terms.append("a window is open now" if group.is_open else f"the next window opens at {group.next_window}")
+    if policy.windows and not policy.wave:
+        terms.append("only nodemill apply waits for one")
+    return "; ".join(terms)
 
 
 def deletions(group: GroupPlan, quote: Quote) -> Iterator[str]:

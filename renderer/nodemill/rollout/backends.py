@@ -4,25 +4,28 @@ import socket
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from typing import TypeVar
 
 from nodemill.common.errors import BackendError, TransientError
 from nodemill.rollout import custody
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.engine import Create, Delete, Mark, Renew, Start, Step, Sync
+from nodemill.rollout.console import shown_lines
+from nodemill.rollout.engine import Create, Delete, Mark, Renew, Repair, Start, Step, Sync
 from nodemill.rollout.gate import Doubt, Group, Reason, judge
 from nodemill.rollout.health import HealthWatch
-from nodemill.rollout.model import Custody, Demand, Driver, Machine, Observation, RetainedDisk, State, Target
+from nodemill.rollout.model import Custody, Demand, Driver, Machine, Note, Observation, RetainedDisk, State, Target
 from nodemill.rollout.nodes import NODE_ONLY, Nodes
 
 Answer = TypeVar("Answer")
+Say = Callable[[str, bool], None]  # takes what a step is at, and whether that is worth keeping
 
 MAX_ATTEMPTS = 6
 
 _PROBE_SECONDS = 2
 _PROBES_AT_ONCE = 32
+_LAST_LINES, _LONGEST_LINE = 10, 200
 
 
 def backoff_seconds(failures: int) -> float:
@@ -87,7 +90,7 @@ class Backends:
     def has_stale_lock(self) -> bool:
         return any(self._retried(driver.has_stale_lock) for driver in self._drivers.values())
 
-    def take(self, step: Step, target: Target) -> None:
+    def take(self, step: Step, target: Target, say: Say = lambda *_: None) -> None:
         self._require_locks()
         match step:
             case Create(desired):
@@ -97,6 +100,11 @@ class Backends:
                 self._drivers[machine.driver].start(machine)
             case Mark(machine):
                 self._drivers[machine.driver].mark(machine, self._custody(machine.joins))
+                if machine.halt and machine.state == State.READY:
+                    self.note(machine, Note.HALT, "")
+            case Repair(machine):
+                desired_now = next((item for item in target.desired if item.key == machine.key), None)
+                self._drivers[machine.driver].repair(machine, desired_now)
             case Sync(machine) if self.nodes:
                 self.nodes.sync(machine, target)
             case Renew(machine) if self.nodes:
@@ -104,7 +112,23 @@ class Backends:
             case Delete(machine, reason):
                 if reason.is_repair:
                     self._confirm_repair(machine, target)
-                self._delete(machine, target)
+                self._delete(machine, target, say)
+
+    def note(self, machine: Machine, note: Note, text: str) -> None:
+        self._drivers[machine.driver].note(machine, note, text)
+
+    def console(self, machine: Machine) -> str:
+        return self._retried(lambda: self._drivers[machine.driver].console(machine))
+
+    def give_up_on(self, machine: Machine, why: str, target: Target) -> tuple[str, ...]:
+        """Leaves the reason on the machine for `status`, and gives its last lines. Neither may hide the halt itself."""
+        if machine.state == State.STARTING and not machine.halt:
+            with suppress(BackendError):
+                self.note(machine, Note.HALT, why)
+        with suppress(BackendError):
+            lines = filter(str.strip, shown_lines(self._drivers[machine.driver].console(machine), target.secrets))
+            return tuple(line[:_LONGEST_LINE] for line in deque(lines, _LAST_LINES))
+        return ()
 
     def delete_disk(self, disk: RetainedDisk, group: Group) -> Reason | Doubt:
         """Deletes the disk if the gate passes it, and gives the gate's answer."""
@@ -133,7 +157,9 @@ class Backends:
 
     def _list(self, targets: Sequence[Target]) -> Observation:
         asked_at = self.clock.now()
-        seen = [driver.observe() for driver in self._drivers.values()]
+        wanted = {desired.key: desired for target in targets for desired in target.desired}
+        seen = [driver.observe(wanted) for driver in self._drivers.values()]
+        silent_hosts = {host: why for part in seen for host, why in part.silent_hosts.items()}
         self._listing_seconds.append(self.clock.now() - asked_at)
         # Only the driver's word counts here: a probe or a Node may also make a machine look as if it were starting.
         machines = [
@@ -145,9 +171,14 @@ class Backends:
             with ThreadPoolExecutor(_PROBES_AT_ONCE) as pool:
                 machines = list(pool.map(lambda machine: _probed(machine, ports.get(machine.key.group)), machines))
         if self.nodes:
-            machines = self.nodes.seen_with(machines, targets)
+            machines = self.nodes.seen_with(machines, targets, sees_all=not silent_hosts)
         machines = custody.compared_with(machines, self._custody(any(machine.joins for machine in machines)))
-        return Observation(tuple(machines), tuple(disk for part in seen for disk in part.disks))
+        return Observation(
+            tuple(map(_past_its_halt, machines)),
+            tuple(disk for part in seen for disk in part.disks),
+            silent_hosts,
+            tuple(warning for part in seen for warning in part.warnings),
+        )
 
     def _custody(self, joins: bool) -> Custody:
         return Custody(self._manager, self.nodes.cluster_id() if joins and self.nodes else "")
@@ -165,17 +196,26 @@ class Backends:
         others = () if machine.is_whole else self._last_seen.machines
         return any(other.name == machine.name and other.is_whole and other.id != machine.id for other in others)
 
-    def _delete(self, machine: Machine, target: Target) -> None:
+    def _delete(self, machine: Machine, target: Target, say: Say) -> None:
         # The remains of a copy share their name with the machine that stays, and the Node is that one's.
         nodes = self.nodes if self.nodes and not self._is_outlived(machine) else None
         if nodes:
             nodes.drain(machine, target.drain_seconds)
         if machine.driver != NODE_ONLY:
+            if machine.node:
+                say("drained, and deleting", False)
             # The values may ask to retain a disk that the old machine was not made to retain.
-            self._drivers[machine.driver].delete(machine, target.retained_disks)
+            if remark := self._drivers[machine.driver].delete(machine, target.retained_disks):
+                say(remark, True)
         if nodes:
             self._require_locks()
             nodes.remove(machine)
+
+
+def _past_its_halt(machine: Machine) -> Machine:
+    """Once it is ready, the note goes. It would otherwise be taken for the reason of a later fault."""
+    is_past = machine.halt and machine.state == State.READY and machine.is_markable
+    return replace(machine, needs_marks=True) if is_past else machine
 
 
 def _probed(machine: Machine, port: int | None) -> Machine:

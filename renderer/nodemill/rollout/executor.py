@@ -7,27 +7,21 @@ from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from nodemill.common.errors import BackendError, InputError, TransientError
 from nodemill.common.wording import some
 from nodemill.plan.model import Machines
 from nodemill.rollout.backends import MAX_ATTEMPTS, Backends, backoff_seconds
-from nodemill.rollout.engine import Create, Delete, Mark, Renew, Start, Step, Sync, assess, blocking_doubts, next_steps
+from nodemill.rollout.engine import Create, Delete, Start, Step, assess, blocking_doubts, next_steps, subject_of
 from nodemill.rollout.events import Event, Report
 from nodemill.rollout.model import REMAINS, HeldUpError, Key, Machine, State, Target, grouped
+from nodemill.rollout.narration import Narrator, doing
 
 STEPS_AT_ONCE = 16
 
 _SHORTEST_POLL, _LONGEST_POLL = 0.2, 5.0
 _HELD_UP_SECONDS = 2
-_UNDER_WAY = {
-    Create: "creating",
-    Start: "starting",
-    Delete: "deleting",
-    Sync: "updating its Node",
-    Mark: "updating its marks",
-    Renew: "renewing its join token",
-}
 
 
 @dataclass
@@ -35,13 +29,15 @@ class Outcome:
     created: list[Key] = field(default_factory=list)
     started: list[Key] = field(default_factory=list)
     deleted: list[Key] = field(default_factory=list)
+    failed: set[Key] = field(default_factory=set)  # a step of theirs went wrong, or they did not come up
     halted: dict[str, str] = field(default_factory=dict)  # why, by group
     in_doubt: set[str] = field(default_factory=set)  # the groups among those that halted for a doubt, not a failure
 
 
 def done(outcome: Outcome) -> Machines:
-    """The outcome as a plan counts it."""
-    created, deleted = [key[:2] for key in outcome.created], [key[:2] for key in outcome.deleted]
+    """The outcome as a plan counts it. A machine that has failed is not among those that were created."""
+    created = [key[:2] for key in outcome.created if key not in outcome.failed]
+    deleted = [key[:2] for key in outcome.deleted]
     replaced = len(set(created) & set(deleted))
     return Machines(len(created) - replaced, replaced, len(deleted) - replaced)
 
@@ -61,21 +57,13 @@ def roll_out(targets: Sequence[Target], backends: Backends, workers: Executor, r
     return outcome
 
 
-def _subject(step: Step) -> tuple[Key, str]:
-    subject = step.desired if isinstance(step, Create) else step.machine
-    return subject.key, subject.name
-
-
-def _because(step: Step) -> str:
-    return f", because {step.reason.text}" if isinstance(step, Delete) else ""
-
-
 class GroupRollout:
     def __init__(self, target: Target, backends: Backends, workers: Executor, report: Report, outcome: Outcome) -> None:
         self.target = target
         self.is_over = False
         self._backends, self._workers, self._report, self._outcome = backends, workers, report, outcome
-        self._clock = backends.clock
+        self._clock, self._narrator = backends.clock, Narrator(report)
+        self._given_up: set[Key] = set()
         self._under_way: dict[Key, tuple[Step, Future[None]]] = {}
         self._waiting_since: dict[Key, float] = {}
         self._brought_up: set[Key] = set()
@@ -84,7 +72,7 @@ class GroupRollout:
         self._unanswered: dict[Key, Step] = {}  # failed in a way that may have taken effect
         self._is_in_batch = False
         self._next_batch_at = 0.0
-        self.held_up: dict[Key, Event] = {}
+        self.held_up: dict[Key, str] = {}  # what keeps each drain from ending
         self.unfinished: set[Key] = set()  # machines that we have begun to create or delete
 
     @property
@@ -95,17 +83,19 @@ class GroupRollout:
     def busy_with(self) -> set[str]:
         """The names of the machines that a step is changing, or may have changed unseen."""
         steps = [*(step for step, _ in self._under_way.values()), *self._unanswered.values()]
-        return {_subject(step)[1] for step in steps}
+        return {subject_of(step)[1] for step in steps}
 
     def resume(self) -> None:
         """Forgets a halt and its causes, as a new run would. A machine that is overdue stays so."""
         self._outcome.halted.pop(self.target.name, None)
         self._outcome.in_doubt.discard(self.target.name)
+        self._outcome.failed -= {key for key in self._outcome.failed if key.group == self.target.name}
         for record in (self._brought_up, self._failures, self._retry_at, self.held_up):
             record.clear()
 
     def collect(self) -> bool:
         finished = [key for key, (_, future) in self._under_way.items() if future.done()]
+        self._narrator.flush()
         for key in finished:
             step, future = self._under_way.pop(key)
             try:
@@ -122,34 +112,43 @@ class GroupRollout:
         """Returns whether a step was begun."""
         self._settle_unanswered(seen)
         self.unfinished &= self._under_way.keys() | {machine.key for machine in seen if machine.state in REMAINS}
-        machines = self._with_steps_under_way(seen)
+        machines = self.with_steps_under_way(seen)
         assessment = assess(self.target, machines)
         broken = (step.machine for step in assessment.broken)
         self._watch([*assessment.kept.values(), *broken, *(item for item in machines if item.is_unhealthy)])
+        for machine in assessment.held:
+            self.held_up.pop(machine.key, None)
+        self._narrator.expect(self.target, assessment)
         doubts = [] if self._under_way or self.target.paused else blocking_doubts(self.target, machines, assessment)
         if doubts and self.target.name not in self._outcome.halted:
             self._outcome.halted[self.target.name] = some(doubts, separator=". ")
             self._outcome.in_doubt.add(self.target.name)
-        if self.target.name in self._outcome.halted or assessment.is_settled:
-            self.is_over = not self._under_way
+        has_stopped = self.target.name in self._outcome.halted or assessment.is_settled
+        self.is_over = has_stopped and not self._under_way
+        if has_stopped:
             return False
 
         steps = [
-            step for step in next_steps(self.target, machines, assessment) if _subject(step)[0] not in self._under_way
+            step for step in next_steps(self.target, machines, assessment) if subject_of(step)[0] not in self._under_way
         ]
-        steps = self._paced([step for step in steps if self._retry_at.get(_subject(step)[0], 0) <= self._clock.now()])
+        steps = self._paced([step for step in steps if self._retry_at.get(subject_of(step)[0], 0) <= self._clock.now()])
         for step in steps:
-            key, name = _subject(step)
-            if key not in self._under_way:
-                if key not in self.held_up:
-                    self._report(Event(name, _UNDER_WAY[type(step)] + _because(step)))
-                self._approve_remains(step)
-                self._under_way[key] = step, self._workers.submit(self._backends.take, step, self.target)
+            if (key := subject_of(step)[0]) not in self._under_way:
+                self._begin(key, step)
         return bool(steps)
+
+    def _begin(self, key: Key, step: Step) -> None:
+        if key not in self.held_up:
+            self._narrator.begins(step)
+            if isinstance(step, Delete) and step.machine.node:
+                self._narrator.drains(step, "draining", self.target.drain_seconds)
+        self._approve_remains(step)
+        say = partial(self._narrator.remark, step)
+        self._under_way[key] = step, self._workers.submit(self._backends.take, step, self.target, say)
 
     def _approve_remains(self, step: Step) -> None:
         """No plan can name what a step leaves behind when it is cut short."""
-        key, approved = _subject(step)[0], self.target.approved
+        key, approved = subject_of(step)[0], self.target.approved
         if isinstance(step, Create | Delete):
             self.unfinished.add(key)
             if approved is not None and key not in approved:
@@ -162,7 +161,7 @@ class GroupRollout:
             if isinstance(step, Create | Delete) and (key in whole) == isinstance(step, Create):
                 self._note_success(step)
 
-    def _with_steps_under_way(self, seen: list[Machine]) -> list[Machine]:
+    def with_steps_under_way(self, seen: list[Machine]) -> list[Machine]:
         steps = [step for step, _ in self._under_way.values()]
         creating = {step.desired.key: step.desired for step in steps if isinstance(step, Create)}
         changing = {
@@ -192,15 +191,17 @@ class GroupRollout:
             detail = f": {machine.detail}" if machine.detail else ""
             if machine.is_unhealthy:
                 if machine.key in self._brought_up:
-                    self._halt(machine.name, f"is unhealthy: {machine.fault}")
+                    self._give_up_on(machine, f"is unhealthy: {machine.fault}")
             elif machine.state == State.STARTING:
                 waiting_since[machine.key] = since = now if since is None else since
                 if limit and now - since > limit:
-                    self._halt(machine.name, f"is not ready after {limit:g} s{detail}")
+                    self._give_up_on(machine, f"is not ready after {limit:g} s{detail}")
+                else:
+                    self._narrator.comes_up(machine, since + limit - now if limit else None)
             elif machine.state == State.READY and since is not None:
-                self._report(Event(machine.name, f"ready at {machine.address}" if machine.address else "ready", True))
+                self._narrator.is_ready(machine)
             elif machine.state in (State.FAILED, State.STOPPED) and machine.key in self._brought_up:
-                self._halt(machine.name, f"has {machine.state}{detail}")
+                self._give_up_on(machine, f"has {machine.state}{detail}")
         self._waiting_since = waiting_since
 
     def _paced(self, steps: list[Step]) -> list[Step]:
@@ -216,11 +217,12 @@ class GroupRollout:
         return steps
 
     def _note_success(self, step: Step) -> None:
-        key, name = _subject(step)
+        key = subject_of(step)[0]
         self.held_up.pop(key, None)
+        self._narrator.ends(step)
         if isinstance(step, Delete):
             self._brought_up.discard(key)
-            self._report(Event(name, f"deleted{_because(step)}", True))
+            self._given_up.discard(key)
             if step.machine.state != State.INCOMPLETE:
                 self._outcome.deleted.append(key)
         elif isinstance(step, Create | Start):
@@ -229,12 +231,12 @@ class GroupRollout:
             (self._outcome.created if isinstance(step, Create) else self._outcome.started).append(key)
 
     def _note_failure(self, step: Step, error: BackendError) -> None:
-        key, name = _subject(step)
-        if isinstance(error, HeldUpError):
+        key, name = subject_of(step)
+        if isinstance(error, HeldUpError) and isinstance(step, Delete):
             self._retry_at[key] = self._clock.now() + _HELD_UP_SECONDS
-            if self.held_up.get(key) != (event := Event(name, f"draining: {error}")):
-                self.held_up[key] = event
-                self._report(event)
+            if self.held_up.get(key) != (obstacle := f"{name} is draining: {error}"):
+                self.held_up[key] = obstacle
+                self._narrator.drains(step, f"draining: {error}", self.target.drain_seconds)
             return
         self._failures[key] += 1
         if isinstance(error, TransientError) and self._failures[key] < MAX_ATTEMPTS:
@@ -242,9 +244,16 @@ class GroupRollout:
             self._retry_at[key] = self._clock.now() + backoff_seconds(self._failures[key])
             self._report(Event(name, f"will be tried again: {error}"))
         else:
-            self._halt(name, f"failed while {_UNDER_WAY[type(step)]}: {error}")
+            self._halt(key, Event(name, f"failed while {doing(step)}: {error}", True))
 
-    def _halt(self, machine: str, why: str) -> None:
-        if self.target.name not in self._outcome.halted:
-            self._outcome.halted[self.target.name] = f"{machine} {why}"
-            self._report(Event(machine, why, True))
+    def _give_up_on(self, machine: Machine, why: str) -> None:
+        """A controller tries again and again, and shows the console only the first time."""
+        console = () if machine.key in self._given_up else self._backends.give_up_on(machine, why, self.target)
+        self._given_up.add(machine.key)
+        self._halt(machine.key, Event(machine.name, why, True, console=console))
+
+    def _halt(self, key: Key, event: Event) -> None:
+        self._outcome.halted.setdefault(self.target.name, f"{event.subject} {event.what}")
+        if key not in self._outcome.failed:
+            self._outcome.failed.add(key)
+            self._report(event)

@@ -12,7 +12,7 @@ from functools import cached_property
 
 from nodemill.common.wording import counted
 from nodemill.objects.vnodes import HealthCheck
-from nodemill.plan.model import ASKED_FOR, CHANGED, REMOVED, SCALED_AWAY
+from nodemill.plan.model import ASKED_FOR, CHANGED, REMOVED, SCALED_AWAY, TOO_OLD
 from nodemill.rollout.model import REMAINS, Machine, RetainedDisk, State, Target
 
 TAKE_OVER_HINT = "if that has changed for good, pass --take-over"
@@ -67,7 +67,8 @@ class Group:
         if len(whole) < len(self.machines) or (has_room and self.wanted.keys() - {item.key.slot for item in whole}):
             return "another machine of its group is being replaced"
         # The newest machine is the last replacement. One that is being created has no time yet.
-        newest = max(whole, key=lambda machine: (not machine.created, machine.created, machine.key.slot))
+        in_sight = (item for item in whole if not (item.is_held or item.is_stale or item.state == State.UNKNOWN))
+        newest = max(in_sight, key=lambda machine: (not machine.created, machine.created, machine.key.slot))
         if newest.state != State.READY and newest not in condemned:
             return f"the newest machine of its group, {newest.name}, is not ready"
         if newest.state != State.READY:
@@ -79,6 +80,11 @@ def judge(subject: Machine | RetainedDisk, group: Group) -> Reason | Doubt:
     """Whether a machine with its disks, or a retained disk, may be deleted."""
     if group.foreign:
         return Doubt(group.foreign)
+    if isinstance(subject, Machine) and subject.is_stale and subject.is_held:
+        fix = "keep it off yourself, or run nodemill unhold"
+        return Doubt(f"{subject} is a stale machine, and is not powered off while it is {subject.hold}; {fix}")
+    if isinstance(subject, Machine) and ((subject.is_stale and subject.doubt) or subject.state == State.UNKNOWN):
+        return Doubt(f"{subject} is left alone, because {subject.doubt or subject.detail}")
     if subject.doubt:
         return Doubt(f"{subject} is not deleted, because {subject.doubt}")
     if isinstance(subject, RetainedDisk):
@@ -101,6 +107,8 @@ def _judge_disk(disk: RetainedDisk, group: Group) -> Reason | Doubt:
 
 def _judge_machine(machine: Machine, group: Group) -> Reason | Doubt:
     target, name, desired = group.target, machine.name, group.wanted.get(machine.key.slot)
+    if machine.hold and machine.is_held:
+        return Doubt(machine.hold.refusal(name))
     if not machine.has_run:
         return Reason("it never started, so it holds no data")
     is_asked_for = machine.id in target.rebuild
@@ -147,9 +155,10 @@ def _why_the_values_want_it_gone(machine: Machine, group: Group) -> str | None:
         return ASKED_FOR
     if desired is None:
         return REMOVED if target.is_removal else SCALED_AWAY
-    # Under OnDelete, an outdated machine goes only once its successor has run.
-    is_due = not target.on_delete or group.launched[desired.key]
-    return CHANGED if machine.key != desired.key and is_due else None
+    if machine.key == desired.key:
+        return TOO_OLD if machine.id in target.expired else None
+    # One that is deferred goes only once its successor has run.
+    return CHANGED if not target.defers(machine) or group.launched[desired.key] else None
 
 
 def _is_within_limits(check: HealthCheck, unhealthy: int, total: int) -> bool:

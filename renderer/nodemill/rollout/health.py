@@ -49,7 +49,7 @@ class HealthWatch:
 
 def _faults(machine: Machine, check: HealthCheck) -> Iterator[Fault]:
     is_checked = machine.expects_node and machine.state in _CHECKED_STATES and machine.has_run
-    if not is_checked or machine.busy or machine.foreign:
+    if not is_checked or machine.busy or machine.foreign or machine.is_held or machine.is_stale:
         return
     startup = check.get("nodeStartupTimeoutSeconds", 0)
     if machine.node is None and startup:

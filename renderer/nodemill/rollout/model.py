@@ -1,7 +1,7 @@
 """What should run, what does, and what a driver has to offer."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -12,7 +12,7 @@ from nodemill.common.assets import DEFAULTS
 from nodemill.common.durations import seconds
 from nodemill.common.errors import BackendError
 from nodemill.common.names import SUFFIX_DIGITS
-from nodemill.common.trees import Map
+from nodemill.common.trees import Map, lookup
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.vnodes import HealthCheck, retained_disks
 
@@ -55,6 +55,7 @@ class Desired:
     facts: str = ""  # kept on the machine, so that a later plan can say what changed
     join: Map | None = None  # its JoinConfiguration, if it is to join
     custody: Custody = field(default_factory=Custody)  # filled in just before it is created
+    zone: str = ""  # its own, if its group is spread over several
 
     @cached_property
     def key(self) -> Key:
@@ -86,9 +87,44 @@ class State(StrEnum):
     STOPPED = "stopped"
     FAILED = "failed"
     DELETING = "deleting"
+    UNKNOWN = "unknown"  # its host does not answer
 
 
 REMAINS = (State.INCOMPLETE, State.DELETING)
+
+
+class Note(StrEnum):
+    """Text on a machine beside its marks, which is written without the lock. The names are a stored format."""
+
+    HOLD = "hold"
+    HALT = "halt"  # why a rollout has given up waiting for it
+
+
+class Hold(NamedTuple):
+    reason: str
+    since: str = ""  # empty if it is the backend's own lock, which nodemill does not lift
+
+    @classmethod
+    def from_note(cls, text: str) -> "Hold | None":
+        since, _, reason = text.partition(" ")
+        return cls(reason, since) if text else None
+
+    @property
+    def note(self) -> str:
+        return f"{self.since} {self.reason}"
+
+    def refusal(self, machine: str) -> str:
+        return f"{machine} is {self}; {'run nodemill unhold' if self.since else 'unlock it'} first"
+
+    def __str__(self) -> str:
+        return f"held{f' since {self.since}' if self.since else ''} ({self.reason})"
+
+
+class Drift(NamedTuple):
+    """How a machine differs from what it was made as."""
+
+    text: str
+    is_repairable: bool = False  # without a restart
 
 
 @dataclass(frozen=True)
@@ -102,7 +138,9 @@ class Machine:
     state: State
     static_ip: str = ""
     address: str = ""
-    host: str = ""
+    other_addresses: tuple[str, ...] = ()
+    host: str = ""  # as its spec named it
+    runs_on: str = ""  # as the backend tells
     created: str = ""  # sorts by age
     detail: str = ""  # why it is in this state, or where to look
     facts: str = ""
@@ -114,6 +152,10 @@ class Machine:
     missing_disks: tuple[str, ...] = ()  # retained disks that it was made with, and that cannot be found
     needs_marks: bool = False  # its marks, or those of its disks, are incomplete
     is_markable: bool = True  # false while the backend takes no new marks, which then wait
+    hold: Hold | None = None
+    halt: str = ""
+    drift: tuple[Drift, ...] = ()
+    is_stale: bool = False  # its host was declared lost, and answers again, so it never serves
     # Drivers leave the rest unset.
     is_booting: bool = False
     node: Manifest | None = field(default=None, compare=False, repr=False)
@@ -135,6 +177,25 @@ class Machine:
     def is_whole(self) -> bool:
         """Whether it has run, and is more than remains."""
         return self.has_run and self.state not in REMAINS
+
+    @property
+    def is_held(self) -> bool:
+        """A hold comes too late for one that is half deleted."""
+        return self.hold is not None and self.state != State.DELETING
+
+    @property
+    def has_failed(self) -> bool:
+        return self.state == State.FAILED or (self.state == State.STARTING and bool(self.halt))
+
+    @property
+    def addresses(self) -> tuple[str, ...]:
+        """Its own, and those that its Node reports."""
+        of_node = (item["address"] for item in lookup(self.node, ("status", "addresses")) or () if "IP" in item["type"])
+        return tuple(filter(None, dict.fromkeys([self.address, *self.other_addresses, *of_node])))
+
+    @property
+    def needs_repair(self) -> bool:
+        return any(item.is_repairable for item in self.drift) and not (self.hold or self.busy)
 
     def __str__(self) -> str:
         return self.name
@@ -158,6 +219,7 @@ class RetainedDisk:
     host: str = ""
     size_gib: int = 0  # where a quota counts it
     doubt: str = ""  # why it is not safe to delete, with the way out
+    is_missing: bool = False  # only a record of it can be seen
 
     @property
     def place(self) -> tuple[str, int, str]:
@@ -171,6 +233,8 @@ class RetainedDisk:
 class Observation:
     machines: tuple[Machine, ...] = ()
     disks: tuple[RetainedDisk, ...] = ()
+    silent_hosts: Mapping[str, str] = field(default_factory=dict)  # why each cannot be seen, by its name
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -186,6 +250,8 @@ class Target:
     on_delete: bool = False
     is_removal: bool = False  # the group itself goes, which is more than scaling it to nothing
     rebuild: frozenset[str] = frozenset()  # the IDs of machines to replace although they are current
+    deferred: frozenset[Key] = frozenset()  # outdated machines whose turn has not come
+    expired: frozenset[str] = frozenset()  # the IDs of current machines that go for their age
     # What the plan that was shown names. A controller shows none, as the objects that it reads are the plan.
     approved: frozenset[Key] | None = None
     approved_disks: frozenset[tuple[str, int, str]] = frozenset()
@@ -199,6 +265,11 @@ class Target:
     node_labels: Map = field(default_factory=dict)
     health_check: HealthCheck | None = None
     retained_disks: frozenset[str] = frozenset()  # as the values have them, even with no slot left
+    secrets: frozenset[str] = field(default=frozenset(), repr=False)  # what its machines' consoles must not show
+
+    def defers(self, machine: Machine) -> bool:
+        """Whether the machine may stay in its slot although it is outdated."""
+        return self.on_delete or machine.key in self.deferred
 
 
 class HeldUpError(BackendError):
@@ -233,8 +304,11 @@ class Driver(Protocol):
     Methods are called from several threads, and raise BackendError.
     """
 
-    def observe(self) -> Observation:
-        """Writes nothing. A backend that cannot be reached is an error, never an empty list."""
+    def observe(self, wanted: Mapping[Key, Desired]) -> Observation:
+        """Writes nothing. What cannot be reached is an error or an unknown machine, and never an empty list.
+
+        `wanted` tells it what a machine was made as, and which slots a host that is down should have.
+        """
 
     def check(self, demands: Sequence[Demand], seen: Observation) -> list[str]:
         """Every reason why the demands cannot be met. Writes nothing."""
@@ -262,8 +336,19 @@ class Driver(Protocol):
     def mark(self, machine: Machine, custody: Custody) -> None:
         """Stores the custody, and completes the marks of the machine and its disks. It keeps running."""
 
-    def delete(self, machine: Machine, keep: frozenset[str]) -> None:
+    def repair(self, machine: Machine, desired: Desired | None) -> None:
+        """Undoes its repairable drift. `desired` is None if it is outdated."""
+
+    def note(self, machine: Machine, note: Note, text: str) -> None:
+        """Empty text removes the note."""
+
+    def console(self, machine: Machine) -> str:
+        """The end of what its guest has written there, secrets included."""
+
+    def delete(self, machine: Machine, keep: frozenset[str]) -> str | None:
         """Returns once it is gone with all its parts, except its retained disks and those that `keep` names.
+
+        It gives a remark for the user if it had to use force.
 
         Only what the gate has passed is deleted. On its own, a driver removes just what a failed `create` has made.
         """

@@ -47,8 +47,8 @@ class Nodes:
         if "mirror" in vars(self):
             self.mirror.close()
 
-    def seen_with(self, machines: Sequence[Machine], targets: Sequence[Target]) -> list[Machine]:
-        """The machines with their Nodes, and as incomplete machines, our Nodes that have none."""
+    def seen_with(self, machines: Sequence[Machine], targets: Sequence[Target], sees_all: bool = True) -> list[Machine]:
+        """The machines with their Nodes. If those are all, also our Nodes that have none, as incomplete machines."""
         if not (self._joins or any(machine.expects_node for machine in machines)):
             return list(machines)
         nodes, by_name = self.mirror.snapshot(), {target.name: target for target in targets}
@@ -56,7 +56,7 @@ class Nodes:
         names = {machine.name for machine in machines}
         return [
             *(self._with_node(item, nodes.get(item.name), by_name.get(item.key.group)) for item in machines),
-            *self._orphans({name: node for name, node in nodes.items() if name not in names}),
+            *self._orphans({name: node for name, node in nodes.items() if sees_all and name not in names}),
         ]
 
     def cluster_id(self) -> str:
@@ -172,7 +172,7 @@ class Nodes:
         if is_up and marks.is_draining(node):
             state, detail = State.DRAINING, ""
         elif state == State.READY and not _is_ready(node):
-            state, detail = State.STARTING, f"its Node is not Ready: {_readiness(node).get('message', 'no status yet')}"
+            state, detail = State.STARTING, f"its Node is not Ready: {readiness(node).get('message', 'no status yet')}"
         is_labelled = target is None or (
             self._labels(machine, target).items() <= labels_of(node).items()
             and marks.synced_labels(node) == sorted(target.node_labels)
@@ -205,9 +205,9 @@ def _conditions(node: Manifest) -> set[tuple[str, str, str | None]]:
     return {(item["type"], item["status"], item.get("lastTransitionTime")) for item in listed}
 
 
-def _readiness(node: Manifest) -> Map:
+def readiness(node: Manifest) -> Map:
     return next((item for item in lookup(node, ("status", "conditions")) or () if item["type"] == "Ready"), {})
 
 
 def _is_ready(node: Manifest) -> bool:
-    return _readiness(node).get("status") == "True"
+    return readiness(node).get("status") == "True"

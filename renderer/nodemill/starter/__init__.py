@@ -2,12 +2,14 @@
 
 import json
 import os.path
+import shutil
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from string import Template
 
 from nodemill.common.assets import CHART
 from nodemill.common.errors import InputError, Problem
-from nodemill.gitops.golden import golden_folders
+from nodemill.gitops.golden import GoldenFolder, golden_folders
 from nodemill.rendering.fleet import resolve
 from nodemill.values.files import ValuesFile
 from nodemill.values.layers import load
@@ -20,7 +22,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 _SCHEMAS = (CHART / "values.schema.json", PROJECT_SCHEMA)
 
 
-def write_starter(root: Path, release: str, namespace: str, driver: str, action: str) -> list[Path]:
+def write_starter(root: Path, release: str, namespace: str, starter: str, action: str) -> list[Path]:
     """Gives the files that it wrote. If one of them exists already, it writes none."""
     if problems := name_problems(release, namespace):
         raise InputError(problems)
@@ -28,28 +30,39 @@ def write_starter(root: Path, release: str, namespace: str, driver: str, action:
     words = {"release": release, "namespace": namespace, "values": values, "action": action}
     files = {
         PROJECT_FILE: filled(PROJECT_FILE, words),
-        values: filled(f"{driver}.yaml", words),
+        values: filled(f"{starter}.yaml", words),
         WORKFLOW: filled("workflow.yml", words),
         **{f".nodemill/{schema.name}": schema.read_bytes() for schema in _SCHEMAS},
     }
     fleet = resolve(load([ValuesFile(values)], read=files.__getitem__), release, namespace)
     golden = next(golden_folders(root / "golden", [fleet]))
-    paths = write_new(root, files, golden.path)
-    golden.update()
-    return paths
+    return write_new(root, files, golden)
 
 
-def write_new(root: Path, files: dict[str, bytes], *reserved: Path) -> list[Path]:
-    paths = [*(root / name for name in files), *reserved]
+def write_new(root: Path, files: dict[str, bytes], golden: GoldenFolder | None = None) -> list[Path]:
+    """All or nothing, so that the command can run again after a full disk."""
+    paths = [*(root / name for name in files), *([golden.path] if golden else [])]
     if taken := [path for path in paths if os.path.lexists(path)]:
         raise InputError(Problem("this exists already; move it away, or pass another -o", str(path)) for path in taken)
-    try:
-        for name, content in files.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_bytes(content)
-    except OSError as error:
-        raise InputError(Problem(f"cannot write here: {error.strerror}", str(error.filename))) from None
+    with ExitStack() as undo:
+        for path in paths:
+            undo.callback(_remove, path)
+        for path, content in zip(paths, files.values(), strict=False):
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+            except OSError as error:
+                raise InputError(Problem(f"cannot write here: {error.strerror}", str(error.filename or path))) from None
+        if golden:
+            golden.update()
+        undo.pop_all()
     return paths
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):  # it was a folder, or was never written
+        path.unlink()
 
 
 def filled(template: str, words: dict[str, str]) -> bytes:

@@ -34,6 +34,9 @@ def with_blind_spots(plan: Plan, base: Base, fleets: Sequence[Fleet], base_fleet
 
 def _skipped_keys(old: Fleet | None, new: Fleet) -> Iterator[str]:
     sides = [fleet.release.settings for fleet in (old, new) if fleet]
+    # With the cluster itself in the release, only its add-ons are elsewhere, and they own no machine.
+    if new.release.has_cluster or (old and old.release.has_cluster):
+        return
     if not (skipped := [key for key in KEYS["clusterLevelKeys"] if any(key in settings for settings in sides)]):
         return
     name = new.release.name
@@ -58,7 +61,7 @@ def _presumed_skew(plan: Plan, fleets: Sequence[Fleet]) -> Iterator[str]:
         for group in plan.groups
         if group.machines.create or group.machines.replace
     }
-    for fleet in fleets:
+    for fleet in (fleet for fleet in fleets if not fleet.release.has_cluster):
         release = fleet.release
         presumed = str(release.settings.get("kubernetesVersion", "")).removeprefix("v")
         for group in (group for group in fleet.groups if not group.has_vnodes):

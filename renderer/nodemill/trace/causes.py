@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from nodemill.builders.control_plane.describe import raw_spellings
 from nodemill.builders.kubeadm.describe import Hidden
 from nodemill.builders.openstack.ports import count_network_ports
 from nodemill.common.assets import DEFAULTS, TABLES
 from nodemill.common.text import as_text
 from nodemill.common.trees import KeyPath, format_key, holds, lookup, parse_key
+from nodemill.groups.findings import levels_of
 from nodemill.groups.model import NodeGroup
 from nodemill.plan.model import Cause
 from nodemill.values.layers import Values
@@ -23,8 +25,12 @@ class Origin:
     group: NodeGroup
     label: str = ""
 
+    @property
+    def levels(self) -> range:
+        return range(len(levels_of(self.group.path)))
+
     def at(self, level: int, key: KeyPath) -> KeyPath:
-        return (self.group.path, ("nodeGroupDefaults",), ())[level] + key
+        return levels_of(self.group.path)[level] + key
 
     def value(self, level: int, key: KeyPath) -> Any:
         return lookup(self.values.data, self.at(level, key))
@@ -65,17 +71,20 @@ def _shown(value: Any) -> Any:
 def _trace(key: KeyPath, old: Origin | None, new: Origin, is_reset: bool) -> tuple[str, str | None]:
     """The key to blame, and its line. If we have the base's values, it is the key that changed or was removed."""
     candidates = [key, *_image_inputs(key, new), *map(parse_key, annotation(key[:1], "x-alsoFrom", ()))]
-    if old and (place := next(filter(None, (_edit(candidate, old, new) for candidate in candidates)), None)):
+    if new.group.is_control_plane:
+        candidates = [*raw_spellings(key), *candidates]
+    edits = (_edit(candidate, old, new) for candidate in (*candidates, ("kubeadmDefaults",))) if old else ()
+    if place := next(filter(None, edits), None):
         return place
     for candidate in candidates[:1] if is_reset else candidates:
-        for level in range(3):
+        for level in new.levels:
             if new.value(level, written := _as_written(new, level, candidate)) is not None:
                 return new.place(level, written)
-    return format_key(new.at(2 if schema_path(key) == key else 0, key)), None
+    return format_key(new.at(-1 if schema_path(key, new.group.is_control_plane) == key else 0, key)), None
 
 
 def _edit(key: KeyPath, old: Origin, new: Origin) -> tuple[str, str | None] | None:
-    for level in (level for level in range(3) if old.has(level, key[0]) or new.has(level, key[0])):
+    for level in (level for level in new.levels if old.has(level, key[0]) or new.has(level, key[0])):
         was, now = _as_written(old, level, key), _as_written(new, level, key)
         before, after = old.value(level, was), new.value(level, now)
         if before != after:

@@ -66,6 +66,11 @@ def edits_between(
     before: Mapping[str, bytes], after: Mapping[str, bytes], was: Release | None, now: Release | None, ref: str
 ) -> Edits:
     changed = [path for path in {**after, **before} if before.get(path) != after.get(path) and _may_hold_values(path)]
+    # A chart that only one side uses has not changed, and any name may turn up among its many files.
+    charts = tuple(
+        path.removesuffix("Chart.yaml") for path in before.keys() ^ after.keys() if path.endswith("/Chart.yaml")
+    )
+    changed = [path for path in changed if not path.startswith(charts)]
     edits = [edit for path in changed for edit in _file_edits(path, before.get(path), after.get(path), ref)]
     for flag, text in now.flags if now else ():
         if now and was and (flag, text) not in was.flags:

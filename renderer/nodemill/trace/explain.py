@@ -7,15 +7,18 @@ from typing import Any
 from nodemill.common.assets import DEFAULTS, KEYS
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.text import as_text
-from nodemill.common.trees import KeyPath, format_key, lookup, parse_key
+from nodemill.common.trees import KeyPath, Map, format_key, lookup, parse_key
+from nodemill.groups.findings import levels_of
 from nodemill.groups.layering import built_in_defaults
 from nodemill.groups.model import Fleet, NodeGroup
+from nodemill.groups.release import cluster_defaults
 from nodemill.objects.redaction import REDACTED
 from nodemill.values.schema import VALUES_SCHEMA, inherited, known_keys, rules_at, schema_path
 
 BUILT_IN = "built-in default"
 
 _GROUP = ("nodeGroupDefaults",)
+_CLUSTER_KEYS = [key for key in KEYS["clusterLevelKeys"] if key not in ("addons", "controlPlane")]
 
 
 @dataclass(frozen=True)
@@ -40,20 +43,21 @@ def explain(fleet: Fleet, group_name: str, key: str = "") -> list[Explanation]:
     if group is None:
         names = ", ".join(group.name for group in fleet.groups) or "none"
         raise InputError(Problem(f"the release has no enabled node group {group_name!r}; it has {names}"))
-    top_level = _top_level_keys(group.driver)
+    top_level = [*_top_level_keys(group.driver), *(_CLUSTER_KEYS if group.is_control_plane else ())]
     effective = {
         name: fleet.release.settings[name] for name in top_level if name in fleet.release.settings
     } | group.settings
     wanted = parse_key(key)
-    for level in (group.path, _GROUP):  # as a plan spells it
+    for level in levels_of(group.path):  # as a plan spells it
         wanted = wanted[len(level) :] if wanted[: len(level)] == level else wanted
-    if wanted[:1] == ("nodeGroups",):
+    if wanted[:1] in (("nodeGroups",), _GROUP):
         raise InputError(Problem(f"this is no key of the group {group_name}", key=key))
-    if wanted and not rules_at(VALUES_SCHEMA, schema_path(wanted)):
+    if wanted and not rules_at(VALUES_SCHEMA, schema_path(wanted, group.is_control_plane)):
         raise InputError(Problem("there is no such key; leave it out to see them all", key=key))
-    if wanted and wanted[0] not in (*effective, *known_keys(VALUES_SCHEMA, _GROUP), *_GROUP):
+    if wanted and wanted[0] not in (*effective, *known_keys(VALUES_SCHEMA, _GROUP)):
         effective |= {str(wanted[0]): fleet.release.settings.get(str(wanted[0]))}
-    paths = [path for path in _leaves(lookup(effective, wanted), wanted) if path != ("name",)]
+    unsettable = ("driver",) if group.is_control_plane else ("name",)
+    paths = [path for path in _leaves(lookup(effective, wanted), wanted) if path != unsettable]
     return [_explain(fleet, group, path, lookup(effective, path)) for path in paths]
 
 
@@ -78,10 +82,10 @@ def _leaves(value: Any, path: KeyPath) -> Iterator[KeyPath]:
 
 
 def _explain(fleet: Fleet, group: NodeGroup, path: KeyPath, value: Any) -> Explanation:
-    in_schema = schema_path(path)
+    in_schema = schema_path(path, group.is_control_plane)
     is_group_key = in_schema != path
     levels = [
-        *([group.path, _GROUP] if is_group_key else []),
+        *(levels_of(group.path)[:-1] if is_group_key else []),
         *([()] if not is_group_key or path[0] in KEYS["inheritedKeys"] else []),
     ]
     settings = []
@@ -94,8 +98,7 @@ def _explain(fleet: Fleet, group: NodeGroup, path: KeyPath, value: Any) -> Expla
             for source, given in history
             if given is not None
         ]
-    defaults = built_in_defaults(group.driver) if is_group_key else DEFAULTS
-    if (default := lookup(defaults, path)) is not None:
+    if (default := lookup(_defaults(fleet, group), in_schema)) is not None:
         settings.append((False, Setting(default, format_key(in_schema), BUILT_IN)))
 
     winner = None if value is None else next((setting for is_erased, setting in settings if not is_erased), None)
@@ -103,6 +106,11 @@ def _explain(fleet: Fleet, group: NodeGroup, path: KeyPath, value: Any) -> Expla
     effective = None if value is None else replace(place, value=_public(value, in_schema))
     overrode = tuple(setting for _, setting in settings if setting is not winner)
     return Explanation(format_key(path), effective, overrode, _replaces(fleet, group, path))
+
+
+def _defaults(fleet: Fleet, group: NodeGroup) -> Map:
+    of_cluster = cluster_defaults(fleet.values.data) if fleet.release.has_cluster else {}
+    return {**DEFAULTS, **of_cluster, _GROUP[0]: built_in_defaults(group.driver)}
 
 
 def _public(value: Any, in_schema: KeyPath) -> Any:
@@ -122,6 +130,8 @@ def _replaces(fleet: Fleet, group: NodeGroup, path: KeyPath) -> bool:
     match path:
         case ("nodeLabels", str(label)) if label in group.labels.synced:
             return False
+        case (key, *_) if key in KEYS["clusterLevelKeys"] and not group.is_control_plane:
+            return False
         case ("enabled",):
             return True  # it deletes them
         case ("registryAuth", *_):
@@ -139,4 +149,4 @@ def _replaces(fleet: Fleet, group: NodeGroup, path: KeyPath) -> bool:
             return is_in_the_name and not settings.get("machineImageId")
         case ("kubeadmConfigSpec", "joinConfiguration" | "verbosity", *rest) if is_plain_machine:
             return "taints" in rest
-    return bool(inherited(VALUES_SCHEMA, schema_path(path), "x-replaces"))
+    return bool(inherited(VALUES_SCHEMA, schema_path(path, group.is_control_plane), "x-replaces"))

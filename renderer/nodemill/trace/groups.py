@@ -5,47 +5,53 @@ from dataclasses import replace
 from typing import Any
 
 from nodemill.common.trees import KeyPath, format_key, lookup
-from nodemill.groups.model import Fleet
+from nodemill.groups.findings import origin
+from nodemill.groups.model import CONTROL_PLANE, Fleet
 from nodemill.objects.kinds import kind_of
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.metadata import release_of
+from nodemill.objects.metadata import release_of, whole_group
+from nodemill.objects.policy import is_scheduled
 from nodemill.objects.vnodes import members_of
-from nodemill.plan.holds import RELEASING_FIELDS
+from nodemill.plan.holds import OUTDATED, RELEASING_FIELDS
 from nodemill.plan.model import Cause, GroupPlan
 from nodemill.plan.pools import POOL_TYPES, Pool
 from nodemill.trace.causes import Origin, cause
 from nodemill.trace.differences import differences
 from nodemill.trace.sections import SECTIONS_OF, Section
 
-_SLOT_FIELDS = {"staticIP": "staticIPs", "host": "hosts"}
+_SLOT_FIELDS = {"staticIP": "staticIPs", "host": "hosts", "failureDomain": "failureDomains"}
 
 
 def trace_change(plan: GroupPlan, old: Origin | None, new: Origin) -> GroupPlan:
     before, after = _pool(plan.before), _pool(plan.after)
     sections = zip(SECTIONS_OF[before.kind](before), SECTIONS_OF[after.kind](after), strict=True)
     triggers = {found.field: found for found in plan.causes if found.replaces}
-    described = list(_section_causes(list(sections), triggers, old, new))
+    by_section = {field.partition(".")[0]: found for field, found in triggers.items()}
+    described = list(_section_causes(list(sections), by_section, old, new))
     lifted = {field: triggers[field] for field in RELEASING_FIELDS if field in triggers}
     causes = [
         *(replace(found, replaces=True) if found.field in lifted else found for found in described),
         *(found for field, found in lifted.items() if all(item.field != field for item in described)),
         *_slot_causes(before, after, old, new),
-        *(found for found in plan.causes if found.field == "release"),
+        *(found for found in plan.causes if found.field == "release" or found == OUTDATED),
+        *_policy_causes(before, after, old, new),
     ]
     return replace(plan, causes=tuple(sorted(causes, key=lambda found: not found.replaces)))
 
 
 def trace_creation(plan: GroupPlan, new: Origin) -> GroupPlan:
-    return _blaming(plan, *new.place(0, ()))
+    zones = origin(new.values, new.group.path, ("failureDomains",)) if new.group.zone else None
+    return _blaming(plan, format_key(zones), new.values.source(zones)) if zones else _blaming(plan, *new.place(0, ()))
 
 
 def trace_deletion(plan: GroupPlan, old: Origin | None, fleets: Sequence[Fleet]) -> GroupPlan:
     """Blames the key that switches the group off, or else the line that it used to have."""
     for fleet in (fleet for fleet in fleets if fleet.release.name == release_of(plan.before[-1])):
-        for switch in _switches(fleet, plan.name):
+        for switch in _switches(fleet, whole_group(plan.name)):
             if lookup(fleet.values.data, switch) is False:
                 return _blaming(plan, format_key(switch), fleet.values.source(switch))
-    return _blaming(plan, *old.place(0, ())) if old else _blaming(plan, format_key(("nodeGroups", plan.name)), None)
+    key = ("cluster", "enabled") if plan.is_control_plane else ("nodeGroups", whole_group(plan.name))
+    return _blaming(plan, *old.place(0, ())) if old else _blaming(plan, format_key(key), None)
 
 
 def _pool(objects: Sequence[Manifest]) -> Pool:
@@ -61,7 +67,7 @@ def _switches(fleet: Fleet, group: str) -> list[KeyPath]:
     given = fleet.values.data.get("nodeGroups", {})
     names = given if isinstance(given, dict) else [entry["name"] for entry in given]
     if group not in names:
-        return [("enabled",)]
+        return [("enabled",), *([("cluster", "enabled")] if group == CONTROL_PLANE else [])]
     position = group if isinstance(names, dict) else names.index(group)
     return [("enabled",), ("nodeGroups", position, "enabled"), ("nodeGroupDefaults", "enabled")]
 
@@ -95,6 +101,11 @@ def _renamed(trigger: Cause, old: Origin | None, new: Origin) -> Cause:
         pin = cause(("pinnedNames", trigger.field), trigger.before, trigger.after, True, old, new)
         return replace(pin, field=trigger.field)
     return trigger
+
+
+def _policy_causes(before: Pool, after: Pool, old: Origin | None, new: Origin) -> Iterator[Cause]:
+    if is_scheduled(after.root) and not is_scheduled(before.root):
+        yield cause(("rollout",), "unset", "set", False, old, new)
 
 
 def _slot_causes(before: Pool, after: Pool, old: Origin | None, new: Origin) -> Iterator[Cause]:

@@ -18,6 +18,7 @@ from yaml.events import (
     SequenceEndEvent,
 )
 
+from nodemill.common.codes import Finding, finding
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.text import Scalar, as_text
 from nodemill.common.trees import KeyPath, Map, format_key
@@ -25,6 +26,7 @@ from nodemill.values.scalars import as_helm_number, as_key, read_plain
 
 MAX_DEPTH = 100
 MAX_VALUES = 2_000_000
+TOO_MANY_VALUES = f"with its aliases expanded the file has over {MAX_VALUES:,} values, the limit"
 _CHARACTERS_PER_VALUE = 64  # so that aliases of one long string count for their size
 
 _PASTED = frozenset("\u00a0\u200b\ufeff\u2018\u2019\u201c\u201d")
@@ -47,7 +49,8 @@ class Document:
         self.first_line = first_line
         self.lines: dict[int, dict[str | int, int]] = {}  # by the id of the map or list
         self.respellings: list[Respelling] = []
-        self.warnings: list[Problem] = []
+        self.warnings: list[Finding] = []
+        self.size = 0  # in values, with its aliases expanded
 
 
 def decode(content: bytes, name: str) -> str:
@@ -117,7 +120,9 @@ class _Reader:
         self._name = name
         self._first_line = first_line
         self._size = 0
+        self._aliased = 0  # in all documents, or many small ones would add up
         self._deepest = 0
+        self._flow_depth = 0
         self._anchors: dict[str, _Anchor] = {}
         self._document = Document()
 
@@ -128,6 +133,7 @@ class _Reader:
                 self._anchors, self._size = {}, 0
                 self._document = Document(first_line=self._line(event))
                 self._document.data = self._node(self._next_event(), ())
+                self._document.size = self._size
                 documents.append(self._document)
         return documents
 
@@ -137,7 +143,7 @@ class _Reader:
         if event.anchor is None:
             return self._content(event, path)
         if type(event) is ScalarEvent and not (event.value or event.style):
-            self._warn(event, "YAML drops a word that starts with & here; put the text in quotes", path)
+            self._warn(event, "dropped-word", path, character="&")
         size, deepest, self._deepest = self._size, self._deepest, len(path)
         self._anchors.pop(event.anchor, None)
         value = self._content(event, path)
@@ -149,6 +155,7 @@ class _Reader:
         anchor = self._anchors.get(event.anchor or "")
         if anchor is None:
             self._refuse(event, "no anchor above has this alias's name; put text that starts with * in quotes", path)
+        self._aliased += anchor.size
         self._grow(event, anchor.size, len(path) + anchor.height)
         return anchor.value
 
@@ -157,15 +164,18 @@ class _Reader:
             self._size += 1 + len(event.value) // _CHARACTERS_PER_VALUE
             return self._scalar_value(event, path)
         self._grow(event, 1, len(path))
-        return self._mapping(path) if type(event) is MappingStartEvent else self._sequence(path)
+        self._flow_depth += event.flow_style
+        value = self._mapping(path) if type(event) is MappingStartEvent else self._sequence(path)
+        self._flow_depth -= event.flow_style
+        return value
 
     def _grow(self, event: Event, size: int, depth: int) -> None:
         self._size += size
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
             self._refuse(event, f"the values nest more than {MAX_DEPTH} levels deep, which is the limit")
-        if self._size > MAX_VALUES:
-            self._refuse(event, f"with its aliases expanded the file has over {MAX_VALUES:,} values, the limit")
+        if self._size > MAX_VALUES or self._aliased > MAX_VALUES:
+            self._refuse(event, TOO_MANY_VALUES)
 
     def _sequence(self, path: KeyPath) -> list[Any]:
         items: list[Any] = []
@@ -183,12 +193,12 @@ class _Reader:
             if type(event) is ScalarEvent and event.value == "<<" and not event.style:
                 for key, value, line in self._merged_entries(event, path):
                     if key in written:
-                        self._warn(event, f"Helm lets << override line {lines[key]}; move << to the top", (*path, key))
+                        self._warn(event, "late-merge", (*path, key), line=lines[key])
                     entries[key], lines[key] = value, line
                 continue
             key = self._key(event, path)
             if key in written:
-                self._warn(event, f"this key repeats the one on line {lines[key]}, and replaces it", (*path, key))
+                self._warn(event, "repeated-key", (*path, key), line=lines[key])
             written.add(key)
             lines[key] = self._line(event)
             entries[key] = self._node(self._next_event(), (*path, key))
@@ -231,15 +241,15 @@ class _Reader:
             return self._tagged(event, event.tag.removeprefix(_CORE_TAG), path)
         if not event.style:
             if not event.value.isascii() and not _PASTED.isdisjoint((event.value[0], event.value[-1])):
-                self._warn(
-                    event, "this line has an invisible character or a curly quote, which YAML takes for text", path
-                )
+                self._warn(event, "invisible-character", path)
+            if self._flow_depth and "?" in event.value:
+                self._warn(event, "question-mark", path)
             return read_plain(event.value)
         start, end = event.start_mark.index, event.end_mark.index
         if event.style == '"' and "/" in event.value and "\\/" in self._text[start:end].replace("\\\\", ""):
             self._refuse(event, r"Helm does not know the escape \/; write a plain slash", path)
         if not self._ends_in_newline and end > len(self._text):
-            self._warn(event, "Helm 3 and 4 read this text differently; end the file with a newline", path)
+            self._warn(event, "no-final-newline", path)
         return str(event.value)
 
     def _tagged(self, event: ScalarEvent, tag: str, path: KeyPath) -> Scalar:
@@ -249,7 +259,7 @@ class _Reader:
             except (binascii.Error, ValueError):
                 self._refuse(event, "this !!binary value is not base64", path)
         if tag == event.tag:  # not one of YAML's own, and maybe a password
-            self._warn(event, "YAML drops a word that starts with ! here; put the text in quotes", path)
+            self._warn(event, "dropped-word", path, character="!")
         if tag not in _TAGGED_TYPES:
             return event.value
         value = read_plain(event.value)
@@ -261,11 +271,8 @@ class _Reader:
         line: int = self._first_line + event.start_mark.line
         return line
 
-    def _problem(self, event: Event, message: str, path: KeyPath) -> Problem:
-        return Problem(message, f"{self._name}:{self._line(event)}", format_key(path))
-
-    def _warn(self, event: Event, message: str, path: KeyPath) -> None:
-        self._document.warnings.append(self._problem(event, message, path))
+    def _warn(self, event: Event, code: str, path: KeyPath, **words: object) -> None:
+        self._document.warnings.append(finding(code, f"{self._name}:{self._line(event)}", format_key(path), **words))
 
     def _refuse(self, event: Event, message: str, path: KeyPath = ()) -> NoReturn:
-        raise InputError(self._problem(event, message, path))
+        raise InputError(Problem(message, f"{self._name}:{self._line(event)}", format_key(path)))

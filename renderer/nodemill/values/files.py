@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+from nodemill.common.codes import Finding, finding
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.trees import KeyPath, format_key, holds, lookup, parse_key
-from nodemill.values.documents import Document, decode, is_utf16, parse_documents
+from nodemill.values.documents import MAX_VALUES, TOO_MANY_VALUES, Document, decode, is_utf16, parse_documents
 
 MAX_FILE_BYTES = 32 * 2**20
+MAX_DOCUMENTS = 1000
 
 ReadFile = Callable[[str], bytes]
 
@@ -52,7 +54,7 @@ class FileLayer(NamedTuple):
 
 class ParsedFile(NamedTuple):
     layers: tuple[FileLayer, ...]
-    warnings: tuple[Problem, ...]
+    warnings: tuple[Finding, ...]
 
 
 def read_file(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -65,6 +67,11 @@ def read_file(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
     except (OSError, ValueError) as error:
         hint = "; nodemill reads no URL, so download it first" if "://" in path else ""
         raise InputError(Problem(f"cannot read this file: {getattr(error, 'strerror', error)}{hint}", path)) from None
+
+
+def check_size(content: bytes, name: str) -> None:
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(Problem(f"this file is larger than {MAX_FILE_BYTES // 2**20} MiB, which is the limit", name))
 
 
 def _read(path: str, limit: int) -> bytes:
@@ -89,18 +96,20 @@ def _standard_input(limit: int) -> bytes:
 def parse_file(file: ValuesFile, content: bytes) -> ParsedFile:
     """The file's layers, a document each. There are none if it is empty or lacks its `key`."""
     name = "<stdin>" if file.path == "-" else file.path
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(Problem(f"this file is larger than {MAX_FILE_BYTES // 2**20} MiB, which is the limit", name))
+    check_size(content, name)
     key = parse_key(file.key or "")
     layers = [layer for document in parse_documents(decode(content, name), name) for layer in _at(name, document, key)]
 
     own = [layer for layer in layers if not layer.mount]
+    if len(own) > MAX_DOCUMENTS:
+        raise InputError(Problem(f"this file has over {MAX_DOCUMENTS:,} documents of values, which is the limit", name))
+    if sum(layer.document.size for layer in own) > MAX_VALUES:  # those inside strings are each read alone
+        raise InputError(Problem(TOO_MANY_VALUES, name))
     warnings = [warning for layer in own for warning in layer.document.warnings]
     if is_utf16(content):
-        warnings.append(Problem("Helm 4 cannot read UTF-16; save the file as UTF-8", name))
+        warnings.append(finding("utf-16", name))
     if len(own) > 1 and not key:
-        message = "a further document starts here; Helm 4 and nodemill merge it, but Helm 3 ignores it"
-        warnings.append(Problem(message, f"{name}:{own[1].document.first_line}"))
+        warnings.append(finding("further-document", f"{name}:{own[1].document.first_line}"))
     return ParsedFile(tuple(layer for layer in layers if layer.data is not None), tuple(warnings)) if own else _NOTHING
 
 

@@ -15,6 +15,7 @@ SET_FLAGS = ("--set-json", "--set", "--set-string", "--set-file", "--set-literal
 
 _MAX_INDEX = 65536
 _MAX_NAMES = 31
+_NO_PAIR = "the text after this key's value is not key=value"
 
 
 class Assignment(NamedTuple):
@@ -66,11 +67,18 @@ class Assignment(NamedTuple):
         raise InputError(Problem(f"{parent} is not a {kind}; {fix}", self.flag, format_key(self.path)))
 
 
-def parse_flag(flag: str, text: str, read_text: Callable[[str], str]) -> list[Assignment]:
+def parse_flag(
+    flag: str, text: str, read_text: Callable[[str], str], is_no_key: Callable[[KeyPath, KeyPath], bool] | None = None
+) -> list[Assignment]:
     """The assignments in one use of `flag`. No error repeats a value, as it may be a secret."""
     if re.search("[\ud800-\udfff]", text):
         raise InputError(Problem("the argument is not UTF-8", flag))
-    return list(_Parser(flag, text, read_text).assignments())
+    assignments: list[Assignment] = []
+    for assignment in _Parser(flag, text, read_text).assignments():
+        if is_no_key and assignments and is_no_key(assignments[-1].path, assignment.path):
+            raise InputError(Problem(rf"{_NO_PAIR}; write \, for a comma", flag, format_key(assignments[-1].path)))
+        assignments.append(assignment)
+    return assignments
 
 
 def _typed(text: str) -> Scalar:
@@ -115,7 +123,7 @@ class _Parser:
                 if leftover:
                     self._refuse("an index must be followed by a dot, another index or =")
         if stop != "=" or "" in path:
-            where = "the text after this key's value is not key=value" if self._last_key else "expected key=value"
+            where = _NO_PAIR if self._last_key else "expected key=value"
             self._refuse(rf"{where}; write \, for a comma and \. for a dot")
         if sum(isinstance(step, str) for step in path) > _MAX_NAMES or len(path) > 2 * _MAX_NAMES:
             self._refuse(f"a key may have {_MAX_NAMES} parts at most")

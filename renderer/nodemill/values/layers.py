@@ -4,11 +4,13 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from nodemill.common.codes import Finding, finding
 from nodemill.common.errors import InputError, Problem
 from nodemill.common.trees import KeyPath, Map, format_key
-from nodemill.values.files import FileLayer, ReadFile, ValuesFile, parse_file, read_file
+from nodemill.values.files import FileLayer, ReadFile, ValuesFile, check_size, parse_file, read_file
 from nodemill.values.flags import SET_FLAGS, Assignment, parse_flag
 from nodemill.values.scalars import HELM_JSON
+from nodemill.values.schema import may_be_cut_secret
 
 
 class Values(NamedTuple):
@@ -16,7 +18,7 @@ class Values(NamedTuple):
 
     data: Map
     layers: tuple[FileLayer | Assignment, ...] = ()
-    warnings: tuple[Problem, ...] = ()
+    warnings: tuple[Finding, ...] = ()
 
     def history(self, path: KeyPath) -> list[tuple[str, Any]]:
         """The source and value of `path` in each layer that sets it, the one that holds first."""
@@ -65,9 +67,9 @@ def as_if_loaded(values: Values) -> Values:
 
 def _read_layers(
     files: Sequence[ValuesFile], flags: Sequence[tuple[str, str]], read: ReadFile
-) -> tuple[list[FileLayer | Assignment], list[Problem]]:
+) -> tuple[list[FileLayer | Assignment], list[Finding]]:
     layers: list[FileLayer | Assignment] = []
-    warnings: list[Problem] = []
+    warnings: list[Finding] = []
     problems: list[Problem] = []
     found_keys = set()
     without_key = []
@@ -85,18 +87,22 @@ def _read_layers(
             without_key.append(file)
     for file in without_key:
         # An overlay of a parent chart may well say nothing about this subchart, but some file has to.
-        problem = Problem("this file has no values under that key", file.path, file.key or "")
-        (warnings if file.key in found_keys else problems).append(problem)
+        lacking = finding("no-values-under-key", file.path, file.key or "")
+        if file.key in found_keys:
+            warnings.append(lacking)
+        else:
+            problems.append(Problem(*lacking))
 
     def read_text(path: str) -> str:
+        check_size(content := read(path), path)
         try:
-            return read(path).decode()
+            return content.decode()
         except UnicodeDecodeError:
             raise InputError(Problem("--set-file needs a text file in UTF-8", path)) from None
 
     for flag, text in sorted(flags, key=lambda use: SET_FLAGS.index(use[0])):
         try:
-            layers += parse_flag(flag, text, read_text)
+            layers += parse_flag(flag, text, read_text, may_be_cut_secret)
         except InputError as error:
             problems += error.problems
     if problems:
@@ -122,16 +128,14 @@ def _erased(base: Map, layer: Map, path: KeyPath) -> Iterator[KeyPath]:
             yield from _erased(earlier, value, (*path, key))
 
 
-def _losses(before: Values, after: Values, erased: list[KeyPath]) -> Iterator[Problem]:
+def _losses(before: Values, after: Values, erased: list[KeyPath]) -> Iterator[Finding]:
     """Warnings for what one layer takes away from those before it."""
     for path in erased:
-        message = f"this null erases the value from {before.source(path)}; remove the key to keep that value"
-        yield after.problem(path, message)
+        yield finding("erasing-null", after.source(path), format_key(path), source=before.source(path))
     if before.data.get("nodeGroups") is not after.data.get("nodeGroups"):
         remaining = set(_group_names(after.data))
         if dropped := [name for name in _group_names(before.data) if name not in remaining]:
-            message = f"this drops the node groups {', '.join(dropped)}; to keep them, write maps in every layer"
-            yield after.problem(("nodeGroups",), message)
+            yield finding("dropped-groups", after.source(("nodeGroups",)), "nodeGroups", names=", ".join(dropped))
 
 
 def _group_names(data: Map) -> list[str]:

@@ -13,12 +13,14 @@ _GROUP_KEYS: Map = VALUES_SCHEMA["definitions"]["group"]["properties"]
 
 
 def parts(schema: Map, node: Map) -> Iterator[Map]:
-    """`node`, and all that it includes through `$ref` and `allOf`."""
+    """`node`, and all that it includes through `$ref`, `allOf` and `then`."""
     yield node
     if "$ref" in node:
         yield from parts(schema, lookup(schema, node["$ref"].split("/")[1:]))
     for included in node.get("allOf", ()):
         yield from parts(schema, included)
+    if "then" in node:
+        yield from parts(schema, node["then"])
 
 
 def rules_at(schema: Map, path: KeyPath) -> list[Map]:
@@ -40,8 +42,10 @@ def known_keys(schema: Map, path: KeyPath) -> list[str]:
     return [key for rule in rules_at(schema, path) for key in rule.get("properties", ())]
 
 
-def schema_path(key: KeyPath) -> KeyPath:
+def schema_path(key: KeyPath, of_control_plane: bool = False) -> KeyPath:
     """Where the schema has a key that applies to a group, whether it is the group's own or a top-level one."""
+    if of_control_plane:
+        return ("controlPlane", *key) if key[0] in VALUES_SCHEMA["definitions"]["controlPlane"]["properties"] else key
     return ("nodeGroupDefaults", *key) if key[0] in _GROUP_KEYS else key
 
 
@@ -65,3 +69,9 @@ def inherited(schema: Map, path: KeyPath, keyword: str) -> Any:
             if keyword in rule:
                 return rule[keyword]
     return None
+
+
+def may_be_cut_secret(before: KeyPath, after: KeyPath) -> bool:
+    """Whether `after`, which follows the value of `before` and a comma, is rather the rest of a secret than a key."""
+    is_key = after[0] in VALUES_SCHEMA["properties"] or str(after[0]).startswith("x-")
+    return not is_key and bool(inherited(VALUES_SCHEMA, before, "x-secret"))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import jsonschema_rs
 
+from nodemill.common.codes import Finding, finding
 from nodemill.common.errors import Problem
 from nodemill.common.trees import KeyPath, Map, format_key, holds, lookup
 from nodemill.values.files import FileLayer
@@ -54,7 +55,7 @@ class Validator:
                 by_path.setdefault(fault.path, fault)
         return list(by_path.values())
 
-    def respellings(self, values: Values) -> Iterator[Problem]:
+    def respellings(self, values: Values) -> Iterator[Finding]:
         """Warnings for unquoted text that YAML turns into other text, such as `1.10` into `1.1`."""
         for layer in values.layers:
             if not isinstance(layer, FileLayer) or layer.mount:
@@ -65,7 +66,7 @@ class Validator:
                     continue
                 change = "this as other text" if self._is_secret(path) else f"{typed} as {read}"
                 source, _ = layer.find(path) or (layer.name, None)
-                yield Problem(f"YAML reads {change}; put it in quotes to keep it", source, format_key(path))
+                yield finding("retyped-text", source, format_key(path), change=change)
 
     def _is_text(self, path: KeyPath, read: str, is_key: bool) -> bool:
         if path[:1] == ("clouds",):  # free-form, so any number there may be a password
@@ -101,7 +102,7 @@ class Validator:
         from difflib import get_close_matches
 
         # In `{password:a,b}`, both halves of the password are keys.
-        if ":" in key or self._is_secret(parent):
+        if ":" in key or self._is_secret(parent) or self._follows_a_secret(values, parent, key):
             message = "unknown key; check its spelling, put a space after each colon, and quote text with commas"
             problem = values.problem((*parent, key), message)
             return Fault(problem._replace(key=format_key(parent)), (*parent, key))
@@ -122,6 +123,14 @@ class Validator:
             fix = f"the keys here are {', '.join(known.values())}" if len(known) <= 12 else "remove it"
         path = (*parent, key)
         return Fault(values.problem(path, f"unknown key; {fix}"), path, meant)
+
+    def _follows_a_secret(self, values: Values, parent: KeyPath, key: str) -> bool:
+        """As `cd` does in `{passwd: ab,cd}`: it has no value, or is on the secret's line."""
+        siblings = (
+            (*parent, name) for name, value in lookup(values.data, parent).items() if not isinstance(value, dict)
+        )
+        source, is_bare = values.source((*parent, key)), lookup(values.data, (*parent, key)) is None
+        return any(self._is_secret(path) and (is_bare or values.source(path) == source) for path in siblings)
 
     @staticmethod
     def _cause_and_fix(keyword: str, details: Map, rule: Map, value: Any, shown: str) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import base64
 
+from nodemill.objects.clusterapi import CONTROL_PLANE_LABEL
 from tests.cluster_api.fields.cases import CONTROL_PLANE, DEPLOYMENT, edited
 from tests.labs.cluster_api.namespace import manifest_of
 
@@ -10,24 +11,26 @@ _SECRETS = ("ca", "etcd", "proxy", "sa", "apiserver-etcd-client", "kubeconfig")
 _FIRST, _JOINED = "first", "joined"
 
 
-class RunningControlPlane:
-    """It has the machine that the controller starts a cluster with, and one that stands for all that join later."""
+class ControlPlaneMachines:
+    """The machine that the controller starts a cluster with, and one that stands for all that join later."""
 
-    def __init__(self, namespace, root, cases):
-        self._namespace = namespace
+    def __init__(self, namespace, name, start_cluster):
+        self._namespace, self._name = namespace, name
         self._add_secrets()
-        namespace.apply(root)
-        namespace.add_cluster("prod", control_plane="pool")
-        (first,) = namespace.wait_until(lambda: namespace.all("Machine"), "there is a first Machine")
+        start_cluster()
+        (first,) = namespace.wait_until(self._machines, "there is a first Machine")
         self._roles = {first["metadata"]["name"]: _FIRST, _JOINED: _JOINED}
         self._add_joined(first)
         assert not self._outdated()
 
     def outcome(self):
         """How many machines are replaced, both while the first is still there and once it is gone."""
-        outdated, count = self._outdated(), self._namespace.get(CONTROL_PLANE, "pool")["spec"]["replicas"]
+        outdated, count = self._outdated(), self._namespace.get(CONTROL_PLANE, self._name)["spec"]["replicas"]
         joined = _JOINED in outdated
         return {"replaced": frozenset({(_FIRST in outdated) + joined * (count - 1), joined * count})}
+
+    def _machines(self):
+        return [item for item in self._namespace.all("Machine") if CONTROL_PLANE_LABEL in item["metadata"]["labels"]]
 
     def _add_secrets(self):
         """No machine boots, so nothing reads them, and real keys take long to make."""
@@ -39,7 +42,7 @@ class RunningControlPlane:
         """The controller adds a second machine only to a healthy cluster."""
         namespace, name = self._namespace, first["metadata"]["name"]
         config, server = (namespace.get(kind, name) for kind in ("KubeadmConfig", "OpenStackMachine"))
-        join = namespace.get(CONTROL_PLANE, "pool")["spec"]["kubeadmConfigSpec"].get("joinConfiguration", {})
+        join = namespace.get(CONTROL_PLANE, self._name)["spec"]["kubeadmConfigSpec"].get("joinConfiguration", {})
         config["spec"].pop("initConfiguration", None)
         config["spec"]["joinConfiguration"] = {"controlPlane": {}, **join}
         machine = edited(first, {"bootstrap.configRef.name": _JOINED, "infrastructureRef.name": _JOINED})
@@ -58,12 +61,12 @@ class RunningControlPlane:
 
     def _outdated(self):
         def if_judged():
-            live = self._namespace.get(CONTROL_PLANE, "pool")
+            live = self._namespace.get(CONTROL_PLANE, self._name)
             # Only the step that judges the machines sets this one, so a pass that ended early does not count.
             judged = _condition(live, "ControlPlaneComponentsHealthy")
             if judged.get("observedGeneration") != live["metadata"]["generation"]:
                 return None
-            machines = {item["metadata"]["name"]: item for item in self._namespace.all("Machine")}
+            machines = {item["metadata"]["name"]: item for item in self._machines()}
             assert machines.keys() == self._roles.keys()
             outdated = {
                 name for name, item in machines.items() if _condition(item, "UpToDate").get("status") == "False"
@@ -74,6 +77,13 @@ class RunningControlPlane:
 
         (outdated,) = self._namespace.wait_until(if_judged, "the control plane has judged its machines")
         return {self._roles[name] for name in outdated}
+
+
+class RunningControlPlane(ControlPlaneMachines):
+    def __init__(self, namespace, root, cases):
+        namespace.apply(root)
+        name = root["metadata"]["name"]
+        super().__init__(namespace, name, lambda: namespace.add_cluster("prod", control_plane=name))
 
 
 class RunningDeployment:

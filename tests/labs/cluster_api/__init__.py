@@ -28,6 +28,7 @@ _COSTLY_KINDS = ("Cluster", "MachineHealthCheck", "MachineSet")
 class ClusterApiLab:
     def __init__(self, cluster, api, namespace_type):
         self.kubeconfig, self.kubectl, self.helm = cluster.kubeconfig, cluster.kubectl, cluster.helm
+        self.kubeconfig_for = cluster.kubeconfig_for
         self._api, self._namespace_type, self._numbers = api, namespace_type, itertools.count()
 
     def new_namespace(self):

@@ -5,7 +5,7 @@ import json
 import urllib3
 
 _VERSIONS = {
-    "Namespace Node Secret": "v1",
+    "ConfigMap Event Namespace Node Pod Secret": "v1",
     "Cluster Machine MachineDeployment MachineHealthCheck MachineSet": "cluster.x-k8s.io/v1beta2",
     "KubeadmConfig KubeadmConfigTemplate": "bootstrap.cluster.x-k8s.io/v1beta2",
     "KubeadmControlPlane": "controlplane.cluster.x-k8s.io/v1beta2",

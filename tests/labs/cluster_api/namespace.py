@@ -4,6 +4,7 @@ from tests.labs.cluster_api.api import VERSION_OF, path_of
 from tools.control_plane import wait_until
 
 _APPLY = "application/apply-patch+yaml"
+_CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
 
 
 def manifest_of(kind, name, **body):
@@ -19,18 +20,23 @@ class Namespace:
         self._api, self.name = api, name
         api.request("PATCH", f"{path_of('Namespace')}/{name}?fieldManager=lab", manifest_of("Namespace", name), _APPLY)
 
-    def put_node(self, name, provider_id, is_ready):
+    def put_node(self, name, provider_id, is_ready, is_control_plane=False):
         """Nodes have no namespace, so it goes into the name."""
         name = f"{self.name}-{name}"
         path = f"{path_of('Node')}/{name}"
         conditions = [{"type": "Ready", "status": str(is_ready)}]
         conditions += [{"type": f"{kind}Pressure", "status": "False"} for kind in ("Memory", "Disk", "PID")]
-        self._api.request(
-            "PATCH", f"{path}?fieldManager=lab", manifest_of("Node", name, spec={"providerID": provider_id}), _APPLY
-        )
+        node = manifest_of("Node", name, spec={"providerID": provider_id})
+        if is_control_plane:
+            node["metadata"]["labels"] = {_CONTROL_PLANE: ""}
+            node["spec"]["taints"] = [{"key": _CONTROL_PLANE, "effect": "NoSchedule"}]
+        self._api.request("PATCH", f"{path}?fieldManager=lab", node, _APPLY)
         self._api.request(
             "PATCH", f"{path}/status", {"status": {"conditions": conditions}}, "application/merge-patch+json"
         )
+
+    def neighbour(self, name):
+        return Namespace(self._api, name)
 
     def apply(self, manifest):
         """Server-side and by force, as Flux does. Raises RefusedError."""
@@ -71,15 +77,20 @@ class Namespace:
         `control_plane` names its KubeadmControlPlane. Until that is up, the preflight checks let no MachineSet create
         a Machine.
         """
-        endpoint = {"host": "127.0.0.1", "port": 1}  # nothing listens there
-        infrastructure = {"identityRef": {"name": "cloud", "cloudName": "openstack"}, "controlPlaneEndpoint": endpoint}
-        self.apply(manifest_of("OpenStackCluster", name, spec=infrastructure))
-        ready = {"ready": True, "initialization": {"provisioned": True}}
-        self.patch("OpenStackCluster", name, {"status": ready}, "status")  # in CAPO's place
+        identity = {"name": "cloud", "cloudName": "openstack"}
+        self.apply(manifest_of("OpenStackCluster", name, spec={"identityRef": identity}))
         spec = {"infrastructureRef": _reference("OpenStackCluster", name)}
         if control_plane:
             spec["controlPlaneRef"] = _reference("KubeadmControlPlane", control_plane)
         self.apply(manifest_of("Cluster", name, spec=spec))
+        self.provision(name)
+
+    def provision(self, name):
+        """Does to a cluster what CAPO would."""
+        endpoint = {"host": "127.0.0.1", "port": 1}  # nothing listens there
+        self.patch("OpenStackCluster", name, {"spec": {"controlPlaneEndpoint": endpoint}})
+        ready = {"ready": True, "initialization": {"provisioned": True}}
+        self.patch("OpenStackCluster", name, {"status": ready}, "status")
 
         def is_provisioned():
             return (

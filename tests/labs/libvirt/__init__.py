@@ -20,12 +20,16 @@ from tools.control_plane import wait_until
 _HERE = Path(__file__).parent
 _MODULES = """virtio_ring virtio virtio_pci_modern_dev virtio_pci_legacy_dev virtio_pci failover net_failover virtio_net
     virtio_blk button evdev cdrom isofs"""
-# Without hardening, tracing and self-tests, an emulated boot is a third shorter.
+# An emulated boot is much shorter without hardening, tracing, self-tests and what the guest never uses.
+# pci_subsys_init would have ACPI route each device's interrupt pin, which is slow, and which virtio does without.
+_SKIPPED_INITCALLS = """blake2s_mod_init cmos_init crypto_kdf108_init cubictcp_register ftrace_check_for_weak_functions
+    i8042_init init_blk_tracer init_ima load_system_certificate_list pci_subsys_init slab_sysfs_init trace_eval_init
+    tracer_init_tracefs"""
 _KERNEL_ARGUMENTS = (
     "console=ttyS0 quiet mitigations=off nokaslr rodata=off init_on_alloc=0 audit=0 cryptomgr.notests no_timer_check "
-    "noreplace-smp initcall_blacklist=crypto_kdf108_init,ftrace_check_for_weak_functions,i8042_init,"
-    "init_blk_tracer,slab_sysfs_init,trace_eval_init,tracer_init_tracefs"
+    f"noreplace-smp edd=off ipv6.disable=1 initcall_blacklist={','.join(_SKIPPED_INITCALLS.split())}"
 )
+_UEFI_ARGUMENTS = "console=ttyS0 quiet mitigations=off nokaslr audit=0 cryptomgr.notests no_timer_check ipv6.disable=1"
 
 
 class LibvirtHost:
@@ -115,7 +119,9 @@ def define_pool(connection, path):
 def guest_image():
     """Debian's cloud kernel and BusyBox, which boot in seconds under emulation."""
     init = (_HERE / "guest-init").read_bytes()
-    image = CACHE / f"guest-{hashlib.sha256(init + _KERNEL_ARGUMENTS.encode()).hexdigest()[:8]}.qcow2"
+    image = (
+        CACHE / f"guest-{hashlib.sha256(init + (_KERNEL_ARGUMENTS + _UEFI_ARGUMENTS).encode()).hexdigest()[:8]}.qcow2"
+    )
     if image.exists():
         return image
     with tempfile.TemporaryDirectory(dir=CACHE) as name:
@@ -133,16 +139,19 @@ def guest_image():
         (root / "modules/order").write_text(_MODULES)
         for module in (folder / "kernel").rglob("*.ko"):
             if module.stem in _MODULES.split():
-                shutil.copy(module, root / "modules")
-        _run("sh", "-c", "find . | cpio --create --format=newc | gzip -1 > ../initrd.gz", cwd=root)
+                # Without its signature and its types, which the kernel would check.
+                _run("objcopy", "--remove-section=.BTF", module, root / "modules" / module.name)
+        _run("sh", "-c", "find . | cpio --create --format=newc > ../initrd", cwd=root)
 
         (folder / "syslinux.cfg").write_text(
-            f"DEFAULT l\nLABEL l\nKERNEL vmlinuz\nINITRD initrd.gz\nAPPEND {_KERNEL_ARGUMENTS}\n"
+            f"DEFAULT l\nLABEL l\nKERNEL vmlinuz\nINITRD initrd\nAPPEND {_KERNEL_ARGUMENTS}\n"
         )
+        (folder / "startup.nsh").write_text(f"fs0:vmlinuz initrd=initrd {_UEFI_ARGUMENTS}\r\n")  # for UEFI's shell
         _run("truncate", "--size=32M", "disk.raw", cwd=folder)
-        _run("mformat", "-i", "disk.raw", "-T", "65536", "-h", "16", "-s", "32", "::", cwd=folder)
+        # The boot loader is slow to follow a chain of small clusters.
+        _run("mformat", "-i", "disk.raw", "-T", "65536", "-h", "16", "-s", "32", "-c", "64", "::", cwd=folder)
         _run("syslinux", "--install", "disk.raw", cwd=folder)
-        _run("mcopy", "-i", "disk.raw", "vmlinuz", "initrd.gz", "syslinux.cfg", "::", cwd=folder)
+        _run("mcopy", "-i", "disk.raw", "vmlinuz", "initrd", "syslinux.cfg", "startup.nsh", "::", cwd=folder)
         _run("qemu-img", "convert", "-O", "qcow2", "disk.raw", "disk.qcow2", cwd=folder)
         (folder / "disk.qcow2").rename(image)
     return image

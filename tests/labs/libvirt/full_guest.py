@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from tests.support.debian import bootstrap
 from tools.binaries import CACHE, binary
 
 _PACKAGES = """linux-image-cloud-amd64 systemd-sysv udev dbus cloud-init ifupdown isc-dhcp-client iproute2 e2fsprogs zstd
@@ -38,8 +39,7 @@ def full_guest_image():
         return image
     with tempfile.TemporaryDirectory(dir=CACHE) as name:
         folder, root = Path(name), Path(name, "root")
-        sources = [path for path in Path("/etc/apt").glob("sources.list*/*") if path.name.startswith("debian")]
-        _run("mmdebstrap", "--variant=apt", f"--include={','.join(_PACKAGES.split())}", "bookworm", root, *sources)
+        bootstrap(root, _PACKAGES.split())
         for path, content in _FILES.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).unlink(missing_ok=True)

@@ -35,9 +35,11 @@ def tune_sqlite():
 
 def start_nova_workers():
     from nova import context, service
-    from nova.compute import rpcapi
+    from nova.compute import manager, rpcapi
     from nova.objects import host_mapping
 
+    # The fake hypervisor keeps no list of tagged devices, and Nova would fail to take a detached one off it.
+    manager.ComputeManager._delete_disk_metadata = lambda *_: None
     service.Service.create(binary="nova-conductor", topic="conductor").start()
     for host in ("compute1", "compute2", "compute3"):
         service.Service.create(

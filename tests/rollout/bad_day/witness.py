@@ -37,7 +37,7 @@ class Witness:
         assert self.plan is None or str(disk) in self.plan, f"the plan did not name {disk}"
         self._tally["disk"] += 1
 
-    def _decides(self, step, _):
+    def _decides(self, step, *_):
         """A step is judged when it is decided, as the world moves on while it waits for its turn."""
         if isinstance(step, Delete) and (server := self._world.servers.get(step.machine.id)):
             reason = self._reason(server)

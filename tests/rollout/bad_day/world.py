@@ -126,7 +126,7 @@ class WorldDriver:
     def __init__(self, world, witness):
         self._world, self._witness = world, witness
 
-    def observe(self):
+    def observe(self, wanted):
         world = self._world
         self._witness.looks(can_see=not world.outages)
         if world.outages:
@@ -165,6 +165,15 @@ class WorldDriver:
         if server := self._world.servers.get(machine.id):
             self._witness.marks(server)
             server.machine = replace(server.machine, custody=custody)
+
+    def note(self, machine, note, text):
+        self._world.may_fail()
+        if server := self._world.servers.get(machine.id):
+            server.machine = replace(server.machine, halt=text)
+
+    def console(self, machine):
+        self._world.may_fail()
+        return ""
 
     def delete(self, machine, keep):
         world = self._world

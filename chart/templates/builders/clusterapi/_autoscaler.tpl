@@ -15,15 +15,22 @@
     {{ $names.gpuType }}: {{ toJson $gpus.resourceName }}
     {{- end }}
     {{- if or $capacity $gpus.count (not .minimum) }}
-    {{- $labels := dict }}
-    {{- range list $capacity.labels .kubeletLabels .syncedLabels }}
+    {{- $labels := .zones | empty | ternary dict (dict "topology.kubernetes.io/zone" .failureDomain) }}
+    {{- $given := dig "kubeadmConfigSpec" "joinConfiguration" "nodeRegistration" "kubeletExtraArgs" dict .inputs }}
+    {{- $flagged := dict }}
+    {{- range include "nodemill.entries" (list .release (include "nodemill.flag" (list $given "node-labels"))) | splitList "," | compact }}
+      {{- $pair := splitn "=" 2 . }}
+      {{- $_ := set $flagged $pair._0 $pair._1 }}
+    {{- end }}
+    {{- range list $capacity.labels .kubeletLabels $flagged .syncedLabels }}
       {{- range $label, $value := . }}
         {{- $_ := set $labels $label (include "nodemill.text" $value) }}
       {{- end }}
     {{- end }}
     {{ $names.labels }}: {{ include "nodemill.joinedLabels" $labels | toJson }}
-    {{- with concat .taints ($capacity.taints | default list) }}
-    {{ $names.taints }}: {{ include "nodemill.joinedTaints" . | toJson }}
+    {{- $taints := include "nodemill.entries" (list .release (include "nodemill.allTaints" .)) }}
+    {{- with list $taints (include "nodemill.joinedTaints" $capacity.taints) | compact }}
+    {{ $names.taints }}: {{ join "," . | toJson }}
     {{- end }}
     {{- end }}
 {{- end }}

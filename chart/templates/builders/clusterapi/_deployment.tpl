@@ -1,9 +1,10 @@
-{{/* Sets the group's .selectorLabels, which pick out its machines. They are immutable, so an adopted group pins its own. */}}
+{{/* Sets the group's .selectorLabels, which pick out its machines, and those as .selectorLines.
+They are immutable, so an adopted group pins its own. */}}
 {{- define "nodemill.selectorLabels" }}
   {{- $release := .release }}
   {{- $selector := dict
     (print $release.prefix "/cluster") $release.cluster
-    (print $release.prefix "/component") "worker"
+    (print $release.prefix "/component") .component
     (print $release.prefix "/node-group") .name
     "cluster.x-k8s.io/cluster-name" $release.cluster
   }}
@@ -13,7 +14,13 @@
       {{- $_ := set $selector $label (include "nodemill.text" $value) }}
     {{- end }}
   {{- end }}
-  {{- $_ := set . "selectorLabels" $selector }}
+  {{- $_ := set (set . "selectorLabels" $selector) "selectorLines" (include "nodemill.matchLabels" $selector) }}
+{{- end }}
+
+{{- define "nodemill.matchLabels" }}
+      {{- range $label, $value := . }}
+      {{ toJson $label }}: {{ toJson $value }}
+      {{- end }}
 {{- end }}
 
 {{/* Prints the group's MachineDeployment: what makes Cluster API run its machines. */}}
@@ -22,8 +29,6 @@
   {{- $settings := .settings }}
   {{- $versions := $release.settings.apiVersions }}
   {{- $isV1beta1 := eq $versions.clusterAPI "v1beta1" }}
-  {{- $strategy := $settings.rolloutStrategy }}
-  {{- $budget := and (ne $strategy.type "OnDelete") (omit $strategy.rollingUpdate "deletePolicy") }}
   {{- $pins := $settings.pinnedNames }}
   {{- $pinnedTemplates := and $pins (list ($pins.machineTemplate).name ($pins.bootstrapTemplate).name | compact) }}
 ---
@@ -33,11 +38,16 @@ metadata:
   name: {{ toJson .objectName }}
   namespace: {{ toJson $release.namespace }}
   labels:
-    {{- template "nodemill.groupLabels" . }}
-  {{- if or .isKept $pinnedTemplates $settings.autoscale }}
+    {{- .labelLines }}
+  {{- if or .isKept $pinnedTemplates $settings.autoscale .revision }}
   annotations:
+    {{- with .revision }}
+    virt.dev/revision: {{ toJson . }}
+    {{- /* An OnDelete strategy has no place for it. */}}
+    virt.dev/budget: {{ omit $settings.rolloutStrategy.rollingUpdate "deletePolicy" | toRawJson | toJson }}
+    {{- end }}
     {{- if .isKept }}
-      {{- template "nodemill.keptAnnotations" $release }}
+      {{- $release.keptAnnotationLines }}
     {{- end }}
     {{- /* Pinned templates must not be pruned: undoing a change makes the group use them again. */}}
     {{- with $pinnedTemplates }}
@@ -56,45 +66,15 @@ spec:
   {{- if $settings.paused }}
   paused: true
   {{- end }}
-  {{- if $isV1beta1 }}
-  strategy:
-    type: {{ toJson $strategy.type }}
-    rollingUpdate:
-      deletePolicy: {{ toJson $strategy.rollingUpdate.deletePolicy }}
-      {{- range $field, $value := $budget | default dict }}
-      {{ $field }}: {{ toJson $value }}
-      {{- end }}
-    {{- with $strategy.remediation }}
-    remediation:{{ template "nodemill.value" (list $release . 4) }}
-    {{- end }}
-  {{- else }}
-  rollout:
-    strategy:
-      type: {{ toJson $strategy.type }}
-      {{- with $budget }}
-      rollingUpdate:
-        {{- range $field, $value := . }}
-        {{ $field }}: {{ toJson $value }}
-        {{- end }}
-      {{- end }}
-  deletion:
-    order: {{ toJson $strategy.rollingUpdate.deletePolicy }}
-  {{- with $strategy.remediation }}
-  remediation:{{ template "nodemill.value" (list $release . 2) }}
-  {{- end }}
-  {{- end }}
+  {{- template "nodemill.sharedText" (list . "strategy" $settings.rolloutStrategy (empty .revision)) }}
   selector:
     matchLabels:
-      {{- range $label, $value := .selectorLabels }}
-      {{ toJson $label }}: {{ toJson $value }}
-      {{- end }}
+      {{- .selectorLines }}
   template:
     metadata:
       labels:
         {{- /* If a label is set twice, the selector wins, and then nodeLabels. */}}
-        {{- range $label, $value := .selectorLabels }}
-        {{ toJson $label }}: {{ toJson $value }}
-        {{- end }}
+        {{- replace "\n" "\n  " .selectorLines }}
         {{- range $label, $value := .syncedLabels }}
         {{- if not (hasKey $.selectorLabels $label) }}
         {{ toJson $label }}: {{ toJson $value }}
@@ -112,7 +92,7 @@ spec:
     spec:
       clusterName: {{ toJson $release.cluster }}
       version: {{ print "v" .version | toJson }}
-      {{- with include "nodemill.text" $settings.failureDomain }}
+      {{- with or .failureDomain (include "nodemill.text" $settings.failureDomain) }}
       failureDomain: {{ toJson . }}
       {{- end }}
       bootstrap:
@@ -132,7 +112,47 @@ spec:
         {{- end }}
         kind: OpenStackMachineTemplate
         name: {{ toJson .machine.name }}
-      {{- if $isV1beta1 }}
+      {{- $timeouts := pick $settings "nodeDrainTimeout" "nodeVolumeDetachTimeout" "nodeDeletionTimeout" }}
+      {{- template "nodemill.sharedText" (list . "machineTimeouts" $timeouts) }}
+{{- end }}
+
+{{- define "nodemill.strategy" }}
+  {{- $release := .release }}
+  {{- $strategy := .settings.rolloutStrategy }}
+  {{- $type := .revision | empty | ternary $strategy.type "OnDelete" }}
+  {{- $budget := and (ne $type "OnDelete") (omit $strategy.rollingUpdate "deletePolicy") }}
+  {{- if eq $release.settings.apiVersions.clusterAPI "v1beta1" }}
+  strategy:
+    type: {{ toJson $type }}
+    rollingUpdate:
+      deletePolicy: {{ toJson $strategy.rollingUpdate.deletePolicy }}
+      {{- range $field, $value := $budget | default dict }}
+      {{ $field }}: {{ toJson $value }}
+      {{- end }}
+    {{- with $strategy.remediation }}
+    remediation:{{ template "nodemill.value" (list $release . 4) }}
+    {{- end }}
+  {{- else }}
+  rollout:
+    strategy:
+      type: {{ toJson $type }}
+      {{- with $budget }}
+      rollingUpdate:
+        {{- range $field, $value := . }}
+        {{ $field }}: {{ toJson $value }}
+        {{- end }}
+      {{- end }}
+  deletion:
+    order: {{ toJson $strategy.rollingUpdate.deletePolicy }}
+  {{- with $strategy.remediation }}
+  remediation:{{ template "nodemill.value" (list $release . 2) }}
+  {{- end }}
+  {{- end }}
+{{- end }}
+
+{{- define "nodemill.machineTimeouts" }}
+      {{- $settings := .settings }}
+      {{- if eq .release.settings.apiVersions.clusterAPI "v1beta1" }}
       nodeDrainTimeout: {{ include "nodemill.spelled" $settings.nodeDrainTimeout | toJson }}
       nodeVolumeDetachTimeout: {{ include "nodemill.spelled" $settings.nodeVolumeDetachTimeout | toJson }}
       nodeDeletionTimeout: {{ include "nodemill.spelled" $settings.nodeDeletionTimeout | toJson }}

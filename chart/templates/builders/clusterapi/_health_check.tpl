@@ -1,28 +1,30 @@
 {{/* Prints the group's MachineHealthCheck. It is not kept, or healthCheck.enabled: false would do nothing under Helm. */}}
 {{- define "nodemill.healthCheck" }}
   {{- $release := .release }}
-  {{- $version := $release.settings.apiVersions.clusterAPI }}
-  {{- $given := .settings.healthCheck.spec }}
 ---
-apiVersion: cluster.x-k8s.io/{{ $version }}
+apiVersion: cluster.x-k8s.io/{{ $release.settings.apiVersions.clusterAPI }}
 kind: MachineHealthCheck
 metadata:
   name: {{ or (.settings.pinnedNames).machineHealthCheck .objectName | toJson }}
   namespace: {{ toJson $release.namespace }}
   labels:
-    {{- template "nodemill.groupLabels" . }}
+    {{- .labelLines }}
 spec:
   clusterName: {{ toJson $release.cluster }}
   selector:
     matchLabels:
-      {{- range $label, $value := .selectorLabels }}
-      {{ toJson $label }}: {{ toJson $value }}
-      {{- end }}
+      {{- .selectorLines }}
     {{- /* Argo CD never prunes a check, because its Cluster owns it. So a group without one labels its Machines out of reach. */}}
     matchExpressions:
     - key: virt.dev/no-health-check
       operator: DoesNotExist
-  {{- if eq $version "v1beta1" }}
+  {{- template "nodemill.sharedText" (list . "healthConditions" .settings.healthCheck.spec) }}
+{{- end }}
+
+{{- define "nodemill.healthConditions" }}
+  {{- $release := .release }}
+  {{- $given := .settings.healthCheck.spec }}
+  {{- if eq $release.settings.apiVersions.clusterAPI "v1beta1" }}
   nodeStartupTimeout: {{ include "nodemill.spelled" $given.nodeStartupTimeout | toJson }}
   {{- with $given.unhealthyConditions }}
   unhealthyConditions:

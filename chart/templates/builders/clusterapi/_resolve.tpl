@@ -2,7 +2,8 @@
 {{- define "nodemill.resolveClusterAPI" }}
   {{- template "nodemill.shared" (list (set . "needsVersion" true) "version" .settings.kubernetesVersion true) }}
   {{- template "nodemill.size" . }}
-  {{- template "nodemill.checkBudgets" . }}
+  {{- template "nodemill.checkLimits" . }}
+  {{- template "nodemill.shared" (list . "checkBudgets" .settings.rolloutStrategy .settings.healthCheck.enabled .settings.healthCheck.spec.nodeStartupTimeout) }}
 
   {{- template "nodemill.machineSpec" . }}
   {{- template "nodemill.checkMachineVersion" . }}

@@ -7,7 +7,15 @@
   {{- $join := $spec.joinConfiguration | default dict }}
   {{- $registration := $join.nodeRegistration | default dict }}
   {{- $defaultName := $release.defaults.nodeGroupDefaults.kubeadmConfigSpec.joinConfiguration.nodeRegistration.name }}
-  {{- template "nodemill.kubeadmUsers" . }}
+  {{- template "nodemill.kubeadmUsers" (list . $spec.users) }}
+  {{- if and .users (not $spec.format) .machineSpec.sshKeyName }}
+    {{- template "nodemill.withDefaultUser" . }}
+  {{- end }}
+  {{- $files := concat $release.setup.files ($spec.files | default list) }}
+  {{- $commands := concat $release.setup.commands ($spec.preKubeadmCommands | default list) $distro.commands }}
+  {{- if or $files $commands .taints .users }}
+    {{- template "nodemill.checkTotals" (list . (dict "files" $files "preKubeadmCommands" $commands "taints" .taints "users" .users)) }}
+  {{- end }}
 ---
 apiVersion: bootstrap.cluster.x-k8s.io/{{ $version }}
 kind: KubeadmConfigTemplate
@@ -15,10 +23,10 @@ metadata:
   name: {{ toJson .bootstrap.name }}
   namespace: {{ toJson $release.namespace }}
   labels:
-    {{- template "nodemill.groupLabels" . }}
+    {{- .labelLines }}
   annotations:
     {{ $release.prefix }}/template-checksum: {{ toJson .bootstrap.checksum }}
-    {{- template "nodemill.templateAnnotations" $release }}
+    {{- $release.templateAnnotationLines }}
     {{- with .inputs.rebuild }}
     virt.dev/rebuild: {{ toJson . }}
     {{- end }}
@@ -54,10 +62,10 @@ spec:
         {{- end }}
         {{- end }}
         {{- template "nodemill.fields" (list $release (omit $join "nodeRegistration" "discovery") 8) }}
-      {{- with concat $release.setup.files ($spec.files | default list) }}
+      {{- with $files }}
       files:{{ template "nodemill.value" (list $release . 6) }}
       {{- end }}
-      {{- with concat $release.setup.commands ($spec.preKubeadmCommands | default list) $distro.commands }}
+      {{- with $commands }}
       preKubeadmCommands:{{ template "nodemill.value" (list $release . 6) }}
       {{- end }}
       {{- with .users }}
@@ -66,11 +74,12 @@ spec:
       {{- template "nodemill.fields" (list $release (omit $spec "joinConfiguration" "files" "preKubeadmCommands" "users") 6) }}
 {{- end }}
 
-{{/* Sets the group's .users: those of its kubeadmConfigSpec, with sshAuthorizedKeys added to the image's default user. */}}
+{{/* Takes a group and users. Sets its .users to those, with its .authorizedKeys added to the image's default user. */}}
 {{- define "nodemill.kubeadmUsers" }}
-  {{- $users := .kubeadm.spec.users }}
-  {{- with $keys := .inputs.sshAuthorizedKeys }}
-    {{- $name := (index $.release.generated.distros $.inputs.osDistro).defaultUser }}
+  {{- $group := index . 0 }}
+  {{- $users := index . 1 }}
+  {{- with $keys := $group.authorizedKeys }}
+    {{- $name := (index $group.release.generated.distros $group.release.settings.osDistro).defaultUser }}
     {{- $own := dict "name" $name }}
     {{- $others := list }}
     {{- range $users }}
@@ -83,5 +92,16 @@ spec:
     {{- $keys = concat ($own.sshAuthorizedKeys | default list) $keys | uniq | sortAlpha }}
     {{- $users = prepend $others (set $own "sshAuthorizedKeys" $keys) }}
   {{- end }}
-  {{- $_ := set . "users" $users }}
+  {{- $_ := set $group "users" $users }}
+{{- end }}
+
+{{/* Adds that user to the group's .users. cloud-init gives it alone the OpenStack key pair, and drops it unless it is named. */}}
+{{- define "nodemill.withDefaultUser" }}
+  {{- $isNamed := false }}
+  {{- range .users }}
+    {{- $isNamed = or $isNamed (eq .name "default") }}
+  {{- end }}
+  {{- if not $isNamed }}
+    {{- $_ := set . "users" (prepend .users (dict "name" "default")) }}
+  {{- end }}
 {{- end }}

@@ -3,16 +3,13 @@
   {{- $settings := .settings }}
   {{- template "nodemill.shared" (list . "kubeadm" $settings.kubeadmConfigSpec) }}
   {{- template "nodemill.taints" . }}
-  {{- $keys := list }}
-  {{- range $settings.sshAuthorizedKeys }}
-    {{- $keys = append $keys (trimAll " \r\n" .) }}
-  {{- end }}
+  {{- template "nodemill.authorizedKeys" . }}
 
   {{- $inputs := omit .release.setupInputs }}
   {{- range $name, $value := dict
     "nodeLabels" .kubeletLabels
     "nodeTaints" .taints
-    "sshAuthorizedKeys" (uniq $keys | sortAlpha)
+    "sshAuthorizedKeys" .authorizedKeys
     "rebuild" (include "nodemill.text" $settings.rebuild)
     "kubeadmConfigSpec" .kubeadm.spec
   }}
@@ -25,6 +22,15 @@
     {{- $_ := set $public "kubeadmConfigSpec" . }}
   {{- end }}
   {{- $_ := set (set . "inputs" $inputs) "publicInputs" $public }}
+{{- end }}
+
+{{/* Sets the group's .authorizedKeys. */}}
+{{- define "nodemill.authorizedKeys" }}
+  {{- $keys := list }}
+  {{- range .settings.sshAuthorizedKeys }}
+    {{- $keys = append $keys (trimAll " \r\n" .) }}
+  {{- end }}
+  {{- $_ := set . "authorizedKeys" (uniq $keys | sortAlpha) }}
 {{- end }}
 
 {{/* Sets the group's .kubeadm: its normalized kubeadmConfigSpec as .spec, and without secrets as .public. */}}
@@ -41,9 +47,6 @@
     {{- $_ := set $discovery "timeout" (include "nodemill.spelled" $discovery.timeout) }}
   {{- end }}
   {{- if eq .release.settings.osDistro "flatcar" }}
-    {{- if deepEqual $given.format "cloud-config" }}
-      {{- printf .release.messages.needsIgnition .name "osDistro flatcar" | fail }}
-    {{- end }}
     {{- $_ := set $given "format" "ignition" }}
   {{- end }}
 
@@ -59,12 +62,22 @@
   {{- template "nodemill.tidyKubeadm" $tidy }}
   {{- $_ := set . "kubeadm" (dict "spec" $spec "public" $tidy.out) }}
 
-  {{- template "nodemill.checkFlagLabels" (list . (get $kubeletArgs "node-labels")) }}
+  {{- template "nodemill.checkFlags" (list . $kubeletArgs) }}
+  {{- template "nodemill.checkSpec" (list . $spec .release.setup.files) }}
+{{- end }}
+
+{{/* Takes a group, the user's own spec after pruning, and the files that we add to it. So do the checks that it calls. */}}
+{{- define "nodemill.checkSpec" }}
+  {{- $group := index . 0 }}
+  {{- $spec := index . 1 }}
+  {{- if and (eq $group.release.settings.osDistro "flatcar") (deepEqual ($group.settings.kubeadmConfigSpec).format "cloud-config") }}
+    {{- printf $group.release.messages.needsIgnition $group.name "osDistro flatcar" | fail }}
+  {{- end }}
   {{- template "nodemill.checkFilesAndUsers" . }}
   {{- if $spec.format }}
     {{- template "nodemill.checkIgnition" . }}
   {{- else if $spec.ignition }}
-    {{- printf .release.messages.needsIgnition .name "kubeadmConfigSpec.ignition" | fail }}
+    {{- printf $group.release.messages.needsIgnition $group.name "kubeadmConfigSpec.ignition" | fail }}
   {{- end }}
 {{- end }}
 
@@ -80,36 +93,39 @@
 
 {{/* Cluster API would check these only when it creates a machine, long after the change was deployed. */}}
 {{- define "nodemill.checkFilesAndUsers" }}
-  {{- $messages := .release.messages }}
+  {{- $group := index . 0 }}
+  {{- $spec := index . 1 }}
+  {{- $messages := $group.release.messages }}
   {{- $taken := dict }}
-  {{- range concat .release.setup.files (.kubeadm.spec.files | default list) }}
+  {{- range concat (index . 2) ($spec.files | default list) }}
     {{- if hasKey $taken .path }}
-      {{- printf $messages.repeatedFile $.name .path | fail }}
+      {{- printf $messages.repeatedFile $group.name .path | fail }}
     {{- else if and .content .contentFrom }}
-      {{- printf $messages.bothSet $.name "files[].content" "contentFrom" | fail }}
+      {{- printf $messages.bothSet $group.name "files[].content" "contentFrom" | fail }}
     {{- end }}
     {{- $_ := set $taken .path true }}
   {{- end }}
-  {{- range .kubeadm.spec.users }}
+  {{- range $spec.users }}
     {{- if and .passwd .passwdFrom }}
-      {{- printf $messages.bothSet $.name "users[].passwd" "passwdFrom" | fail }}
+      {{- printf $messages.bothSet $group.name "users[].passwd" "passwdFrom" | fail }}
     {{- end }}
   {{- end }}
 {{- end }}
 
 {{- define "nodemill.checkIgnition" }}
-  {{- $spec := .kubeadm.spec }}
-  {{- $refusal := .release.messages.notWithIgnition }}
+  {{- $group := index . 0 }}
+  {{- $spec := index . 1 }}
+  {{- $refusal := $group.release.messages.notWithIgnition }}
   {{- if $spec.bootCommands }}
-    {{- printf $refusal .name "bootCommands" | fail }}
+    {{- printf $refusal $group.name "bootCommands" | fail }}
   {{- end }}
-  {{- range $rule := .release.tables.notWithIgnition }}
+  {{- range $rule := $group.release.tables.notWithIgnition }}
     {{- $entries := dict "in" $spec "path" $rule.list }}
     {{- template "nodemill.lookup" $entries }}
     {{- range $entry := $entries.out }}
       {{- $value := index $entry $rule.field }}
       {{- if and $value (not (deepEqual $value $rule.unless)) }}
-        {{- printf $refusal $.name (print $rule.field ": " $value) | fail }}
+        {{- printf $refusal $group.name (print $rule.field ": " $value) | fail }}
       {{- end }}
     {{- end }}
   {{- end }}

@@ -9,10 +9,10 @@ metadata:
   name: {{ toJson .machine.name }}
   namespace: {{ toJson $release.namespace }}
   labels:
-    {{- template "nodemill.groupLabels" . }}
+    {{- .labelLines }}
   annotations:
     {{ $release.prefix }}/template-checksum: {{ toJson .machine.checksum }}
-    {{- template "nodemill.templateAnnotations" $release }}
+    {{- $release.templateAnnotationLines }}
 spec:
   template:
     spec:

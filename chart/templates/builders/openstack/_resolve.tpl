@@ -16,7 +16,10 @@
     {{- end }}
   {{- end }}
   {{- template "nodemill.image" . }}
-  {{- template "nodemill.disks" . }}
+  {{- template "nodemill.shared" (list . "disks" $settings.machineRootVolume $settings.additionalBlockDevices) }}
+  {{- range $field, $value := .disks }}
+    {{- $_ := set $spec $field $value }}
+  {{- end }}
 
   {{- with include "nodemill.text" $settings.machineSSHKeyName }}
     {{- $_ := set $spec "sshKeyName" . }}
@@ -85,8 +88,10 @@
   {{- end }}
 {{- end }}
 
+{{/* Sets the group's .disks: the rootVolume and the additionalBlockDevices of its machine spec. */}}
 {{- define "nodemill.disks" }}
-  {{- $spec := .machineSpec }}
+  {{- $spec := dict }}
+  {{- $_ := set . "disks" $spec }}
   {{- with .settings.machineRootVolume }}
     {{- if .diskSize }}
       {{- $volume := dict "in" . }}
@@ -103,8 +108,10 @@
     {{- else if and (eq $name "root") $spec.rootVolume }}
       {{- printf $.release.messages.rootDevice $.name | fail }}
     {{- else if eq $storage.type "Volume" }}
-      {{- $_ := set $storage "volume" $volume.out }}
-    {{- else if or $volume.out.type $volume.out.availabilityZone.name $given.retain }}
+      {{- with $volume.out }}
+        {{- $_ := set $storage "volume" . }}
+      {{- end }}
+    {{- else if or $volume.out.type ($volume.out.availabilityZone).name $given.retain }}
       {{- printf $.release.messages.localVolume $.name $name | fail }}
     {{- end }}
     {{- $device := dict "name" $name "sizeGiB" $given.size "storage" $storage }}
@@ -122,6 +129,9 @@
     "availabilityZone" (empty $zone | ternary (dict "from" "Machine") (dict "from" "Name" "name" $zone))
     "type" (include "nodemill.text" .in.volumeType)
   }}
+  {{- if deepEqual .in.availabilityZone false }}
+    {{- $_ := unset $volume "availabilityZone" }}
+  {{- end }}
   {{- template "nodemill.compact" $volume }}
   {{- $_ := set . "out" $volume }}
 {{- end }}

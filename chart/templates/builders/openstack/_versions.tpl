@@ -10,6 +10,9 @@
         {{- printf $refusal $.name $key "OpenStack v1alpha6" | fail }}
       {{- end }}
     {{- end }}
+    {{- if and .machineSpec.rootVolume (not .machineSpec.rootVolume.availabilityZone) }}
+      {{- printf $refusal .name "a root volume without a zone" "OpenStack v1alpha6" | fail }}
+    {{- end }}
     {{- range .ports.own }}
       {{- if hasKey . "propagateUplinkStatus" }}
         {{- printf $refusal $.name "a port with propagateUplinkStatus" "OpenStack v1alpha6" | fail }}

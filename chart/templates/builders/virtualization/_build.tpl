@@ -10,6 +10,6 @@ metadata:
     virt.dev/namespace: {{ toJson .namespace }}
     virt.dev/release: {{ toJson .name }}
   annotations:
-    {{- template "nodemill.keptAnnotations" . }}
+    {{- .keptAnnotationLines }}
 spec:{{ template "nodemill.value" (list . .hyperConverged 0) }}
 {{- end }}

@@ -2,8 +2,8 @@
 {{- define "nodemill.vnodes" }}
   {{- $release := .release }}
   {{- $namespace := toJson $release.namespace }}
-  {{- $labels := include "nodemill.groupLabels" . }}
-  {{- $annotations := include "nodemill.templateAnnotations" $release }}
+  {{- $labels := .labelLines }}
+  {{- $annotations := $release.templateAnnotationLines }}
   {{- range .slots }}
 ---
 apiVersion: virt.dev/v1alpha1
@@ -34,10 +34,15 @@ metadata:
   name: {{ toJson .objectName }}
   namespace: {{ toJson $release.namespace }}
   labels:
-    {{- template "nodemill.groupLabels" . }}
-  {{- if .isKept }}
+    {{- .labelLines }}
+  {{- if or .isKept .revision }}
   annotations:
-    {{- template "nodemill.keptAnnotations" $release }}
+    {{- if .isKept }}
+      {{- $release.keptAnnotationLines }}
+    {{- end }}
+    {{- with .revision }}
+    virt.dev/revision: {{ toJson . }}
+    {{- end }}
   {{- end }}
 spec:
   replicas: {{ .maximum }}
@@ -103,10 +108,10 @@ metadata:
   name: {{ toJson .objectName }}
   namespace: {{ toJson .release.namespace }}
   labels:
-    {{- template "nodemill.groupLabels" . }}
+    {{- .labelLines }}
   {{- if .isKept }}
   annotations:
-    {{- template "nodemill.keptAnnotations" .release }}
+    {{- .release.keptAnnotationLines }}
   {{- end }}
 allocations:
   {{- range .ranges | empty | ternary list .slots }}

@@ -9,10 +9,10 @@ metadata:
   name: {{ toJson .bootstrap.name }}
   namespace: {{ toJson $release.namespace }}
   labels:
-    {{- template "nodemill.groupLabels" . }}
+    {{- .labelLines }}
   annotations:
     {{ $release.prefix }}/template-checksum: {{ toJson .bootstrap.checksum }}
-    {{- template "nodemill.templateAnnotations" $release }}
+    {{- $release.templateAnnotationLines }}
     {{- with .inputs.rebuild }}
     virt.dev/rebuild: {{ toJson . }}
     {{- end }}
@@ -49,8 +49,8 @@ data:
     {{- $join = list ($given.verbosity | empty | ternary "" (print " --v=" (int64 $given.verbosity)) | print $release.generated.join) }}
   {{- end }}
   {{- $flags := print "--node-labels=" (include "nodemill.joinedLabels" .kubeletLabels) }}
-  {{- with .taints }}
-    {{- $flags = print $flags " --register-with-taints=" (include "nodemill.joinedTaints" .) }}
+  {{- if .taints }}
+    {{- $flags = print $flags " --register-with-taints=" (include "nodemill.allTaints" .) }}
   {{- end }}
   {{- $format := $release.generated.kubeletFlags }}
   {{- $flagsFile := merge (dict "path" $format.path "content" (printf $format.content $flags)) $release.generated.file }}

@@ -12,6 +12,11 @@
   {{- $cpu := .settings.cpu }}
   {{- $_ := set .template "cpu" ($cpu.dedicatedCpuPlacement | empty | ternary (omit $cpu "dedicatedCpuPlacement") $cpu) }}
   {{- template "nodemill.memory" . }}
+  {{- range $key, $usual := .release.tables.vnodes.platform }}
+    {{- if ne (index $.settings $key | default $usual) $usual }}
+      {{- $_ := set $.template $key (index $.settings $key) }}
+    {{- end }}
+  {{- end }}
   {{- $_ := set .template "devices" dict }}
   {{- template "nodemill.domainDisks" . }}
   {{- template "nodemill.interfaces" . }}

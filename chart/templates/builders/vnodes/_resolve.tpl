@@ -54,26 +54,30 @@
   {{- template "nodemill.slots" . }}
 {{- end }}
 
-{{/* Sets the group's .slots. Each has a .number, .name, .checksum and .spec. Its .own holds its host and addresses. */}}
+{{/* Sets the group's .slots. Each has a .number, .name, .checksum and .spec. Its .own holds its host, zone and addresses. */}}
 {{- define "nodemill.slots" }}
-  {{- $hosts := .settings.hosts }}
-  {{- range $hosts }}
-    {{- if not (hasKey ($.release.settings.drivers.libvirt.hosts | default dict) .) }}
-      {{- printf $.release.messages.unknownHost $.name . | fail }}
-    {{- end }}
-  {{- end }}
-  {{- $slots := list }}
-  {{- $ranges := .ranges }}
+  {{- template "nodemill.slotHosts" . }}
+  {{- $slots := dict }}
+  {{- $entry := 0 }}
   {{- $offset := 0 }}
   {{- range $number := until (int .maximum) }}
     {{- $spec := omit $.template }}
     {{- $own := dict }}
-    {{- with $hosts }}
-      {{- $_ := index . (mod $number (len .)) | set $own "host" }}
+    {{- with $.slotHosts }}
+      {{- $_ := index . $number | set $own "host" }}
       {{- $_ := set $spec "host" $own.host }}
     {{- end }}
-    {{- if $ranges }}
-      {{- $_ := set $own "staticIP" (include "nodemill.addressAt" (list (index $ranges 0) $offset)) }}
+    {{- with $.zones }}
+      {{- $_ := index . (mod $number (len .)) | set $own "failureDomain" }}
+      {{- if eq $.driver "openstack" }}
+        {{- $_ := set (omit $spec.openstack) "availabilityZone" $own.failureDomain | set $spec "openstack" }}
+      {{- else }}
+        {{- $labels := set (omit $spec.kwok.labels) "topology.kubernetes.io/zone" $own.failureDomain }}
+        {{- $_ := set (omit $spec.kwok) "labels" $labels | set $spec "kwok" }}
+      {{- end }}
+    {{- end }}
+    {{- with $range := index $.ranges (printf "%08d" $entry) }}
+      {{- $_ := set $own "staticIP" (include "nodemill.addressAt" (list $range $offset)) }}
       {{- $_ := set $own "macAddress" (include "nodemill.macAddress" (list $ $number)) }}
       {{- $devices := omit ($spec.devices | default dict) }}
       {{- $interfaces := $devices.interfaces | default (list (dict "name" "default")) }}
@@ -81,14 +85,14 @@
       {{- $_ := set $spec "devices" (set $devices "interfaces" (prepend (rest $interfaces) $first)) }}
       {{- $_ := set $spec "staticIP" $own.staticIP }}
       {{- $offset = add1 $offset }}
-      {{- if eq $offset (index $ranges 0).size }}
-        {{- $ranges = slice $ranges 1 }}
+      {{- if eq $offset $range.size }}
+        {{- $entry = add1 $entry }}
         {{- $offset = 0 }}
       {{- end }}
     {{- end }}
     {{- $checksum := toRawJson $spec | sha256sum }}
     {{- $name := include "nodemill.vnodeName" (list $ $number $checksum) }}
-    {{- $slots = append $slots (dict "number" $number "name" $name "checksum" $checksum "spec" $spec "own" $own) }}
+    {{- $_ := set $slots (printf "%08d" $number) (dict "number" $number "name" $name "checksum" $checksum "spec" $spec "own" $own) }}
   {{- end }}
   {{- $_ := set . "slots" $slots }}
 {{- end }}

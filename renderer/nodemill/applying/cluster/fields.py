@@ -2,32 +2,52 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import reduce
+from typing import Any, cast
 
 from nodemill.common.assets import TABLES
-from nodemill.common.trees import KeyPath, Map, format_key, lookup
+from nodemill.common.merging import merge
+from nodemill.common.trees import KeyPath, Map, format_key, lookup, nested
 from nodemill.groups.labels import route_of
 from nodemill.kube.client import MANAGER
 from nodemill.objects import kinds
 from nodemill.objects.clusterapi import MACHINE_LABELS, MAX_SIZE, MIN_SIZE, is_autoscaled
-from nodemill.objects.kinds import TEMPLATE_SPEC, kind_of
+from nodemill.objects.kinds import TEMPLATE_SPEC, Kind, Purpose, kind_of
+from nodemill.objects.kubeadm import comparable
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.metadata import KEPT, PINNED_ANNOTATION
+from nodemill.objects.metadata import KEPT, NO_HEALTH_CHECK, PINNED_ANNOTATION, api_version_of
+from nodemill.objects.policy import BUDGET, REVISION
 from nodemill.objects.reference import Reference
 from nodemill.plan.pools import POOL_TYPES
+from nodemill.values.layers import overlay
 from nodemill.values.schema import copied_keys
 
 REPLICAS = ("spec", "replicas")
 
 _DEPLOYERS = ("argocd-controller", "helm", "helm-controller", "kustomize-controller")
-# What a MachineDeployment has only if the values ask for it.
-_OPTIONAL = (
-    (*TEMPLATE_SPEC, "failureDomain"),
-    ("spec", "remediation", "maxInFlight"),
-    ("spec", "strategy", "remediation"),
-    *(path for paths in copied_keys(kinds.MACHINE_DEPLOYMENT.name).values() for path in paths),
-)
-_OPTIONAL_ANNOTATIONS = (*KEPT, MIN_SIZE, MAX_SIZE, PINNED_ANNOTATION, *TABLES["capacityAnnotations"].values())
+_KUBEADM = ("spec", "kubeadmConfigSpec")
+# What each kind has only if the values ask for it. CAPO fills in the controlPlaneEndpoint, so that always stays.
+_OPTIONAL: dict[Kind, list[KeyPath]] = {
+    kinds.MACHINE_DEPLOYMENT: [
+        (*TEMPLATE_SPEC, "failureDomain"),
+        ("spec", "remediation", "maxInFlight"),
+        ("spec", "strategy", "remediation"),
+        *(path for paths in copied_keys(kinds.MACHINE_DEPLOYMENT.name).values() for path in paths),
+    ],
+    kinds.KUBEADM_CONTROL_PLANE: [("spec", "rolloutBefore"), ("spec", "rollout", "before")],
+    kinds.OPENSTACK_CLUSTER: [
+        ("spec", *field.split("."))
+        for field in (
+            *("externalNetwork", "disableExternalNetwork", "network", "subnets", "managedSubnets"),
+            *("controlPlaneAvailabilityZones", "controlPlaneOmitAvailabilityZone", "managedSecurityGroups"),
+            *(f"managedSecurityGroups.{nodes}NodesSecurityGroupRules" for nodes in ("controlPlane", "worker")),
+            *("apiServerLoadBalancer", "apiServerLoadBalancer.allowedCIDRs", "apiServerLoadBalancer.provider"),
+            *("apiServer.managedLoadBalancer.allowedCIDRs", "apiServerFloatingIP", "apiServerFixedIP"),
+        )
+    ],
+}
+_OF_THE_AUTOSCALER = (MIN_SIZE, MAX_SIZE, *TABLES["capacityAnnotations"].values())
+_OPTIONAL_ANNOTATIONS = (*KEPT, *_OF_THE_AUTOSCALER, PINNED_ANNOTATION, REVISION, BUDGET)
 
 
 @dataclass(frozen=True)
@@ -65,16 +85,30 @@ class Change:
         return manager.startswith(MANAGER) or (was_autoscaled and key == format_key(REPLICAS))
 
     @property
-    def removals(self) -> list[KeyPath]:
-        """Fields to remove with a patch. Server-side apply leaves those that another manager shares."""
+    def patch(self) -> Map | None:
+        """All differences as one merge patch, if server-side apply would not make them.
+
+        That removes a field, or an entry of a list, only where we are its one manager.
+        """
         shared = [fields for name, fields in managers(self.live) if name != MANAGER]
         ours = applied_paths(self.live)
-        return [
-            path
+        if not any(
+            isinstance(lookup(self.rendered, path), list | None)
+            and lookup(self.live, path) is not None
+            and (not any(own[: len(path)] == path for own in ours) or any(_covers(fields, path) for fields in shared))
             for path in self.paths
-            if lookup(self.rendered, path) is None
-            and (path not in ours or any(_covers(fields, path) for fields in shared))
-        ]
+        ):
+            return None
+        return self._differing(self.rendered)
+
+    @property
+    def before(self) -> Manifest:
+        """The live object without the fields that others have added, and that stay."""
+        return cast(Manifest, merge(dict(self.rendered), self._differing(self.live), null_removes=True))
+
+    def _differing(self, side: Manifest | None) -> Map:
+        innermost_first = sorted(self.paths, key=len, reverse=True)
+        return reduce(overlay, (nested(path, lookup(side, path)) for path in innermost_first), {})
 
 
 def change_of(rendered: Manifest, live: Manifest | None) -> Change | None:
@@ -83,18 +117,36 @@ def change_of(rendered: Manifest, live: Manifest | None) -> Change | None:
         return Change(rendered)
     dropped = [path for path in applied_paths(live) if path != REPLICAS]
     dropped += [path for path in _optional_paths(live) if lookup(live, path) is not False]
+    if kind_of(live) == kinds.KUBEADM_CONTROL_PLANE:
+        dropped += _extra_paths(lookup(rendered, _KUBEADM), lookup(live, _KUBEADM), _KUBEADM)
     is_built_in = "." not in (group := kind_of(rendered).group) or group.endswith(".k8s.io")
     paths = [
         *(path for path in _differences(rendered, live, (), is_built_in) if not _is_converted(rendered, live, path)),
         *(path for path in dropped if lookup(rendered, path) is None and lookup(live, path) not in (None, {})),
     ]
+    if kind_of(live) == kinds.KUBEADM_CONTROL_PLANE and _kubeadm_config(rendered) == _kubeadm_config(live):
+        paths = [path for path in paths if path[: len(_KUBEADM)] != _KUBEADM]
     return Change(rendered, live, tuple(dict.fromkeys(paths))) if paths else None
+
+
+def _kubeadm_config(control_plane: Manifest) -> Map:
+    """Without the defaults that a server adds or drops."""
+    return comparable(lookup(control_plane, _KUBEADM), api_version_of(control_plane))
+
+
+def _extra_paths(rendered: Any, live: Any, path: KeyPath) -> Iterator[KeyPath]:
+    """The outermost fields that only the live side has. A map that is left empty would be refused."""
+    if rendered is None:
+        yield path
+    elif isinstance(rendered, dict) and isinstance(live, dict):
+        for key, value in live.items():
+            yield from _extra_paths(rendered.get(key), value, (*path, key))
 
 
 def _is_converted(rendered: Manifest, live: Manifest, path: KeyPath) -> bool:
     """A server that stores a newer API version gives references in that version, and drops what it has no place for."""
     ours, theirs = lookup(rendered, path), lookup(live, path)
-    if path[-1] == "apiVersion" and path[:-1] in (link.path for link in kind_of(rendered).links):
+    if format_key(path).endswith("Ref.apiVersion"):
         return str(ours).partition("/")[0] == str(theirs).partition("/")[0] and ours < theirs
     return path == (*TEMPLATE_SPEC, "useExperimentalRetryJoin") and theirs is None
 
@@ -103,10 +155,12 @@ def _optional_paths(live: Manifest) -> Iterator[KeyPath]:
     """Fields that have to go when the values leave them out, whoever set them."""
     if kind_of(live) in POOL_TYPES:
         yield from (("metadata", "annotations", key) for key in _OPTIONAL_ANNOTATIONS)
-    if kind_of(live) == kinds.MACHINE_DEPLOYMENT:
-        yield from _OPTIONAL
-        yield from ((*MACHINE_LABELS, key) for key in lookup(live, MACHINE_LABELS, ()) if route_of(key) == "synced")
-    elif kind_of(live) in (kinds.MACHINE_HEALTH_CHECK, kinds.VNODE_GROUP):
+    yield from _OPTIONAL.get(kind_of(live), ())
+    for labels in (MACHINE_LABELS, ("spec", "machineTemplate", "metadata", "labels")):
+        if kind_of(live).rendered_for in (Purpose.CLUSTER_API, Purpose.CLUSTER):
+            ours = (key for key in lookup(live, labels, ()) if route_of(key) == "synced" or key == NO_HEALTH_CHECK)
+            yield from ((*labels, key) for key in ours)
+    if kind_of(live) in (kinds.MACHINE_HEALTH_CHECK, kinds.VNODE_GROUP):
         yield from (path for path in _fields_in(live["spec"], ("spec",)) if path[-1] != "namespace")
 
 
@@ -173,10 +227,3 @@ def disowned(fields: Map, manifest: Mapping[str, Any]) -> Map:
         elif isinstance(value, dict) and (rest := disowned(inner, value)).keys() - {"."}:
             remaining[key] = rest
     return remaining
-
-
-def nested(path: KeyPath, value: Any) -> Map:
-    """A patch that sets one field."""
-    for step in reversed(path):
-        value = {step: value}
-    return dict(value)

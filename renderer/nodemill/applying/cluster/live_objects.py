@@ -23,7 +23,7 @@ class Scope:
 
     @property
     def managed_kinds(self) -> list[Kind]:
-        return kinds.rendered_for(Purpose.CLUSTER_API, Purpose.RELEASE, *([Purpose.VNODES] if self.with_vnodes else []))
+        return kinds.rendered_for(*(purpose for purpose in Purpose if self.with_vnodes or purpose != Purpose.VNODES))
 
     def covers(self, manifest: Manifest) -> bool:
         kind, _, name = Reference.of(manifest)
@@ -74,7 +74,7 @@ def read_live_objects(
 
 def _read(api: Api, release: ReleaseSettings, names: list[str]) -> list[Manifest]:
     # One listing finds thousands of groups. Other kinds are listed by label, as a namespace may have many Secrets.
-    is_read_whole = api.kind.rendered_for == Purpose.CLUSTER_API or api.kind.group == kinds.VNODE_API
+    is_read_whole = api.kind.group.endswith((kinds.CLUSTER_API, kinds.VNODE_API))
     try:
         listed = api.all(None if is_read_whole else {RELEASE_LABEL: release.name})
     except ApiError as error:

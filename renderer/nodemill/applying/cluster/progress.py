@@ -1,5 +1,6 @@
 """How far the rollouts of a cluster's pools have come, read from their MachineSets and VNodes."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -11,12 +12,14 @@ from nodemill.objects.clusterapi import DEPLOYMENT_LABEL, rollout_after
 from nodemill.objects.kinds import kind_of
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import GROUP_LABEL, SLOT_LABEL, labels_of
+from nodemill.objects.policy import is_scheduled
 from nodemill.objects.reference import Reference
 from nodemill.objects.vnodes import members_of
 from nodemill.plan.model import CHANGED, SCALED_AWAY
 from nodemill.plan.pools import POOL_TYPES
 from nodemill.plan.pools.machine_deployment import machine_triggers
 from nodemill.plan.pools.pool import Progress
+from nodemill.rollout.turns import moment
 
 _COUNTED = (kinds.MACHINE_DEPLOYMENT, kinds.VNODE_GROUP)
 
@@ -57,16 +60,23 @@ def is_outdated(machine_set: Manifest, deployment: Manifest) -> bool:
     return machine_triggers(machine_set) != machine_triggers(deployment)
 
 
+def is_superseded(machine_set: Manifest, deployment: Manifest, now: float) -> bool:
+    return is_outdated(machine_set, deployment) or _is_restarted(machine_set, deployment, now)
+
+
+def _is_restarted(machine_set: Manifest, deployment: Manifest, now: float) -> bool:
+    """Whether it is from before a restart that has come, as by clusterctl."""
+    restarted = rollout_after(deployment["spec"])
+    return bool(restarted and moment(machine_set["metadata"]["creationTimestamp"]) < moment(restarted) <= now)
+
+
 def _is_held(root: Manifest) -> bool:
     pool = POOL_TYPES[kind_of(root)](root)
-    return pool.is_paused or pool.strategy.on_delete
+    return pool.is_paused or pool.strategy.on_delete or is_scheduled(root)
 
 
 def _of_sets(sets: Sequence[Manifest], rendered: Manifest, live: Manifest) -> Progress:
-    restarted = rollout_after(live["spec"]) or ""  # as by clusterctl; the server spells both times alike
-    outdated = [
-        item for item in sets if is_outdated(item, rendered) or item["metadata"]["creationTimestamp"] < restarted
-    ]
+    outdated = [item for item in sets if is_outdated(item, rendered) or _is_restarted(item, live, time.time())]
     return Progress(_replicas(sets), _replicas(outdated))
 
 

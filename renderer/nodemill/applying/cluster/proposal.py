@@ -4,17 +4,21 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from nodemill.applying.cluster import preflight
+from nodemill.applying.cluster.backlog import with_backlog
 from nodemill.applying.cluster.fields import REPLICAS, Change, applied_paths, change_of
+from nodemill.applying.cluster.leftovers import with_leftovers
 from nodemill.applying.cluster.live_objects import LiveObjects, Scope, is_ours, read_live_objects
 from nodemill.applying.cluster.predecessors import with_predecessors
 from nodemill.applying.cluster.progress import held_back
 from nodemill.applying.cluster.prune import unneeded
 from nodemill.applying.cluster.requests import Request, requests_for
+from nodemill.applying.cluster.teardown import teardown
 from nodemill.applying.cluster.writes import crd_changes
 from nodemill.applying.model import REMOVED_GROUP_NOTE, RETAINED_DISK, Intent
+from nodemill.builders.cluster.autoscaler import is_of_autoscaler
 from nodemill.common.checksums import canonical_json, fingerprint
 from nodemill.common.trees import format_key, lookup
-from nodemill.groups.model import Fleet
+from nodemill.groups.model import CONTROL_PLANE, Fleet
 from nodemill.kube.client import Client
 from nodemill.objects import kinds
 from nodemill.objects.clusterapi import machine_labels
@@ -31,6 +35,7 @@ from nodemill.objects.metadata import (
     node_group_of,
 )
 from nodemill.objects.normalize import as_authored
+from nodemill.objects.policy import is_policy
 from nodemill.objects.reference import Reference
 from nodemill.plan.compare import Base
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
@@ -49,21 +54,28 @@ class Proposal:
     changes: tuple[Change, ...] = ()
     doomed: tuple[Manifest, ...] = ()
     still_needed: tuple[Manifest, ...] = ()  # no longer rendered, and to go once no machine needs them
-    roots: tuple[Manifest, ...] = ()  # the rendered MachineDeployments and VNodeGroups
+    roots: tuple[Manifest, ...] = ()  # the rendered pools
     group_names: frozenset[str] = frozenset()
     requests: tuple[Request, ...] = ()
     blocked: Mapping[str, str] = field(default_factory=dict)  # why a group can get no new machine, by its name
+    cascading: tuple[Manifest, ...] = ()  # these go with what is doomed
+    goes_first: bool = False  # whether the workers have to wait for the control plane
 
     @property
     def has_writes(self) -> bool:
         return bool(self.changes or self.doomed or self.requests)
 
+    def in_turns(self) -> tuple["Proposal", "Proposal"]:
+        """The writes up to the control plane's, and all else."""
+        workers = tuple(item for item in self.changes if node_group_of(item.rendered) not in (None, CONTROL_PLANE))
+        first = tuple(item for item in self.changes if node_group_of(item.rendered) in (None, CONTROL_PLANE))
+        return Proposal(changes=first), replace(self, changes=workers)
+
     @property
     def fingerprint(self) -> str:
-        """Covers which fields and objects would change. The autoscaler may go on scaling meanwhile."""
+        """Covers the fields to write and the disks to delete. The autoscaler may go on scaling meanwhile."""
         writes = [(str(change.reference), change.reference.namespace, change.paths) for change in self.changes]
-        deletions = [live["metadata"]["uid"] for live in self.doomed], [item.disk_names for item in self.requests]
-        return fingerprint(canonical_json([writes, *deletions]).encode())
+        return fingerprint(canonical_json([writes, [item.disk_names for item in self.requests]]).encode())
 
 
 def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Proposal:
@@ -73,26 +85,23 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
     seen = read_live_objects(client, fleet.release, rendered, scope)
     changes = list(filter(None, (change_of(item, seen.found.get(Reference.of(item))) for item in rendered)))
     doomed, still_needed = _deletions(client, seen, rendered, intent)
+    removal = teardown(client, seen, intent)
+    doomed += removal.doomed
 
-    needs_cluster = any(not group.has_vnodes for group in fleet.groups)
-    cluster = preflight.read_cluster(client, fleet.release) if needs_cluster else None
-    base = replace(_base(seen, rendered, changes, cluster), progress=held_back(client, seen.found, rendered))
+    cluster = preflight.read_cluster(client, seen, fleet)
+    progress = with_backlog(client, fleet, rendered, held_back(client, seen.found, rendered), intent.began)
+    base = replace(_base(seen, rendered, changes, cluster), progress=progress)
     plan = traced_plan(base, [fleet])
     groups = [_as_live(group, seen, intent) for group in plan.groups if _is_chosen(group, intent)]
-    groups = list(with_predecessors(client, fleet.release, groups))
+    groups = list(with_leftovers(list(with_predecessors(client, fleet.release, groups)), rendered, progress, seen))
     in_groups = {Reference.of(item) for group in groups if group.action == Action.DELETE for item in group.before}
     others = [(change.rendered, Action.UPDATE if change.live else Action.CREATE) for change in new_crds]
-    others += [(live, Action.DELETE) for live in doomed if Reference.of(live) not in in_groups]
+    others += [(live, Action.DELETE) for live in (*doomed, *removal.cascading) if Reference.of(live) not in in_groups]
+    skew = preflight.check_versions(client, seen, fleet, groups, cluster)
     errors = [*preflight.ownership_problems(seen, rendered), *preflight.missing_pins(seen, fleet)]
-    warnings, blocked = [], {}
-    if versions := preflight.control_plane_versions(client, cluster):
-        errors += preflight.version_problems(seen, fleet, groups, versions)
-        blocked = preflight.blocked_groups(seen, fleet, versions)
-    elif needs_cluster:
-        warnings.append(
-            f"The control plane of {fleet.release.cluster} shows no version, so the workers' is not checked."
-        )
-    warnings += _drift(changes, seen)
+    errors += [*skew.errors, *removal.errors]
+    warnings = [*skew.warnings, *_drift(changes, seen)]
+    warnings += (f"{group.name}: {note}" for group in groups if group.action == Action.NONE for note in group.notes)
     requests = requests_for(seen, rendered, doomed, intent)
     disks = [disk for request in requests.to_send for disk in request.disk_names]
     if still_needed:
@@ -111,6 +120,7 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
         ),
         warnings=(*plan.warnings, *warnings, *requests.warnings),
         errors=(*plan.errors, *errors, *requests.errors),
+        is_partial=plan.is_partial or any(group.in_doubt for group in groups),
     )
     roots = tuple(item for item in rendered if kind_of(item) in POOL_TYPES)
     return Proposal(
@@ -121,7 +131,9 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
         roots,
         seen.group_names,
         tuple(requests.to_send),
-        blocked,
+        skew.blocked,
+        tuple(removal.cascading),
+        skew.control_plane_goes_first,
     )
 
 
@@ -137,19 +149,19 @@ def _needed_crds(client: Client, rendered: list[Manifest]) -> list[Change]:
 def _deletions(
     client: Client, seen: LiveObjects, rendered: list[Manifest], intent: Intent
 ) -> tuple[list[Manifest], list[Manifest]]:
-    """What can go now, and what has to wait for machines."""
+    """What can go now, and what has to wait for machines. The cluster itself is in neither."""
     wanted = set(map(Reference.of, rendered))
     left = [
         live
         for reference, live in seen.ours.items()
         if reference not in wanted and intent.chooses(node_group_of(live) or "", reference.name)
     ]
+    if any(kind_of(live) == kinds.KUBEADM_CONTROL_PLANE for live in left) and not intent.destroy:
+        left = [live for live in left if node_group_of(live) != CONTROL_PLANE]  # it runs on, with its health check
+    left = [live for live in left if kind_of(live).rendered_for != Purpose.CLUSTER]
     if not (intent.prune or intent.destroy):
-        # As under Helm, switching a health check off takes effect at once.
         groups = set(map(node_group_of, rendered))
-        return [
-            live for live in left if kind_of(live) == kinds.MACHINE_HEALTH_CHECK and node_group_of(live) in groups
-        ], []
+        return [live for live in left if _is_switched_off(live, groups)], []
 
     first = [live for live in left if _runs_machines(live) and not _is_left_to_the_controller(live, seen)]
     rest = [live for live in left if not _runs_machines(live)]
@@ -160,6 +172,13 @@ def _deletions(
     free = [] if are_vnodes_leaving else unneeded(client, seen.release.namespace, rest, rendered)
     gone = set(map(Reference.of, free))
     return [*first, *free], [live for live in rest if Reference.of(live) not in gone]
+
+
+def _is_switched_off(live: Manifest, rendered_groups: set[str | None]) -> bool:
+    """As under Helm, a health check, the autoscaler or a policy goes at once. Each would go on acting."""
+    if kind_of(live) == kinds.MACHINE_HEALTH_CHECK:
+        return node_group_of(live) in rendered_groups
+    return is_policy(live) or (CONTROL_PLANE in rendered_groups and is_of_autoscaler(live))
 
 
 def _runs_machines(live: Manifest) -> bool:
@@ -183,15 +202,19 @@ def _base(seen: LiveObjects, rendered: list[Manifest], changes: list[Change], cl
     roots = {reference: live for reference, live in relevant.items() if reference.kind in POOL_TYPES}
     parts = (part for reference, root in roots.items() for part in POOL_TYPES[reference.kind].part_references(root))
     relevant |= {part: seen.found[part] for part in parts if part in seen.found}
-    changing = {change.reference for change in changes}
-    stored = [
-        wanted[reference] if reference in wanted and reference not in changing else as_authored(live)
-        for reference, live in relevant.items()
-    ]
-    if cluster and lookup(cluster, ("spec", "paused")):  # all else in it is no part of the release's plan
-        stored.append({**as_authored(cluster), "spec": {"paused": True}})
+    changing = {change.reference: change for change in changes}
+
+    def as_stored(reference: Reference, live: Manifest) -> Manifest:
+        if reference in wanted and reference not in changing:
+            return wanted[reference]
+        # Their controllers fill in the endpoint, and a plan would take its absence for a change.
+        is_completed = reference in changing and reference.kind in (kinds.CLUSTER, kinds.OPENSTACK_CLUSTER)
+        return changing[reference].before if is_completed else as_authored(live)
+
+    stored = [as_stored(reference, live) for reference, live in relevant.items()]
+    paused = [Reference.of(cluster)] if cluster and lookup(cluster, ("spec", "paused")) else []
     running = {reference: count for reference, root in roots.items() if (count := lookup(root, REPLICAS)) is not None}
-    return Base(stored, "the cluster", running=running)
+    return Base(stored, "the cluster", running=running, paused=frozenset(paused))
 
 
 def _is_chosen(group: GroupPlan, intent: Intent) -> bool:
@@ -205,6 +228,8 @@ def _as_live(group: GroupPlan, seen: LiveObjects, intent: Intent) -> GroupPlan:
     live = seen.found.get(Reference.of(group.before[-1]))
     if group.action != Action.DELETE:
         return replace(group, notes=(*group.notes, _RETURNING)) if _returns_under_helm(group, live) else group
+    if group.is_control_plane and not intent.destroy:
+        return group
     if intent.destroy or intent.prune:
         return replace(group, causes=() if intent.destroy else group.causes, notes=(), is_left_running=False)
     # If another tool deploys the release, the offline note says what that tool does.

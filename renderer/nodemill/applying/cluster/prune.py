@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from http import HTTPStatus
 from typing import Any
 
 from nodemill.common.trees import lookup
 from nodemill.kube.client import Client
+from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
 from nodemill.objects.clusterapi import DEPLOYMENT_LABEL
 from nodemill.objects.kinds import Kind, kind_of
@@ -18,6 +20,7 @@ from nodemill.objects.metadata import (
     node_group_of,
     prefix_of,
 )
+from nodemill.objects.policy import is_policy
 from nodemill.objects.reference import Reference
 
 _CLONED_FROM = "cluster.x-k8s.io/cloned-from-name"
@@ -32,7 +35,10 @@ def unneeded(
     """
     if not candidates:
         return []
-    holders = [live for kind in kinds.ALL if kind.uses_templates for live in client.all(kind, namespace)]
+    holder_kinds = [kind for kind in kinds.ALL if kind.uses_templates]
+    if all(kind_of(item) not in (kinds.CONFIG_MAP, kinds.SECRET) for item in candidates):  # all that VNodes can name
+        holder_kinds = [kind for kind in holder_kinds if kind.group != kinds.VNODE.group]
+    holders = [live for kind in holder_kinds for live in client.all(kind, namespace)]
     needed, orphaned = _texts_in([*holders, *rendered]), _groups_with_orphans(holders)
     free = [
         item
@@ -56,10 +62,20 @@ def old_templates(client: Client, namespace: str, release: str, least_age: timed
     candidates = [
         live
         for kind in _template_kinds(client)
-        for live in client.all(kind, namespace, {RELEASE_LABEL: release})
-        if datetime.fromisoformat(live["metadata"]["creationTimestamp"]) <= newest
+        for live in _listed_if_allowed(client, kind, namespace, release)
+        if datetime.fromisoformat(live["metadata"]["creationTimestamp"]) <= newest and not is_policy(live)
     ]
     return unneeded(client, namespace, candidates)
+
+
+def _listed_if_allowed(client: Client, kind: Kind, namespace: str, release: str) -> list[Manifest]:
+    """Someone who runs only Cluster API groups needs no right to ConfigMaps. What cannot be listed just stays."""
+    try:
+        return client.all(kind, namespace, {RELEASE_LABEL: release})
+    except ApiError as error:
+        if kind != kinds.CONFIG_MAP or error.status != HTTPStatus.FORBIDDEN:
+            raise
+        return []
 
 
 def _template_kinds(client: Client) -> list[Kind]:

@@ -4,35 +4,37 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
+from nodemill.applying.cluster.fields import Change
 from nodemill.applying.cluster.live_objects import Scope, read_live_objects
 from nodemill.applying.cluster.lock import RequireLock, release_lock
 from nodemill.applying.cluster.proposal import Proposal, propose
+from nodemill.applying.cluster.rebuild import rebuilding
 from nodemill.applying.cluster.requests import send
-from nodemill.applying.cluster.status import machine_statuses
+from nodemill.applying.cluster.status import survey
 from nodemill.applying.cluster.waiting import wait_for
 from nodemill.applying.cluster.writes import Writer, delete_all
-from nodemill.applying.model import Intent, MachineStatus, Result
-from nodemill.common.errors import BackendError, InputError, Problem
+from nodemill.applying.model import WAIT_SECONDS, Intent, Result, Survey
+from nodemill.applying.naming import find_machine
+from nodemill.common.errors import BackendError
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import Client
 from nodemill.objects import kinds
 from nodemill.objects.kinds import kind_of
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.metadata import GROUP_LABEL, labels_of
 from nodemill.objects.reference import Reference
-from nodemill.objects.vnodes import data_disks
 from nodemill.plan.inventory import take_inventory
-from nodemill.plan.model import ASKED_FOR, Action, Cause, Deletion, GroupPlan, Machines, Plan
+from nodemill.plan.model import Plan
 from nodemill.plan.pools import POOL_TYPES
 from nodemill.rollout.events import Report
 
-_WAIT_SECONDS = 3600
-_OUTDATED_PLAN = "the objects have changed since the plan was made, so nothing was done; run it again"
+_OUTDATED_PLAN = "the objects have changed since the plan was made, so nothing more was done; run it again"
+_CONTROL_PLANE = kinds.KUBEADM_CONTROL_PLANE
+_WAITED_FOR = (*POOL_TYPES, kinds.VNODE, kinds.CLUSTER, kinds.OPENSTACK_CLUSTER)
 
 
 class ClusterRelease:
     def __init__(self, fleet: Fleet, client: Client, intent: Intent, with_vnodes: bool) -> None:
-        self.fleet, self._client, self._intent = fleet, client, intent
+        self.fleet, self.client, self._intent, self.with_vnodes = fleet, client, intent, with_vnodes
         groups = tuple(
             group
             for group in fleet.groups
@@ -40,12 +42,14 @@ class ClusterRelease:
         )
         self._chosen = fleet._replace(groups=() if intent.destroy else groups)
         self._scope = Scope(with_vnodes)
-        self._shown = Proposal()
+        self._shown = self._written = Proposal()
 
     def propose(self) -> Plan:
-        self._shown = propose(self._client, self._chosen, self._scope, self._intent)
+        self._shown = propose(self.client, self._chosen, self._scope, self._intent)
         if self._intent.rebuild:
-            self._shown = self._rebuilding(self._intent.rebuild)
+            machines = self.survey().machines
+            chosen = find_machine(machines, self._intent.rebuild)
+            self._shown = rebuilding(self.client, self.fleet, chosen, machines, self._shown)
         return self._shown.plan
 
     @property
@@ -57,91 +61,88 @@ class ClusterRelease:
         return set(self._shown.group_names)
 
     def problems(self) -> list[str]:
-        return self._writer().problems()
+        return self._writer(self._shown.changes).problems()
 
     def carry_out(self, report: Report) -> Result:
-        shown, intent = self._shown, self._intent
-        if shown.has_writes:
-            self._write(shown, report)
-        halted = {}
-        if intent.wait or intent.destroy:
-            going = [live for live in shown.doomed if kind_of(live) in (*POOL_TYPES, kinds.VNODE)]
-            halted = wait_for(self._client, shown.roots, going, intent.ready_seconds or _WAIT_SECONDS, report)
-        freed = self._delete_freed(shown.still_needed, report)
-        created, deleted = sum(change.live is None for change in shown.changes), len(shown.doomed) + len(freed)
-        return Result(f"{created} objects created, {len(shown.changes) - created} updated, {deleted} deleted", halted)
+        written = self.write(report)
+        return written if written.halted else self.finish(report)
 
-    def status(self) -> list[MachineStatus]:
+    def write(self, report: Report) -> Result:
+        shown = self._written = self._shown
+        if shown.goes_first:
+            first, rest = shown.in_turns()
+            self._write(shown, first, report)
+            if halted := self._wait([root for root in shown.roots if kind_of(root) == _CONTROL_PLANE], (), report):
+                return Result(f"{len(first.changes)} objects written, and the workers left as they were", halted)
+            self._write(rest, rest, report)
+        elif shown.has_writes:
+            self._write(shown, shown, report)
+        return Result(_summary(shown, ()))
+
+    def finish(self, report: Report) -> Result:
+        """Follows `write`."""
+        shown, intent, halted = self._written, self._intent, {}
+        if intent.wait or intent.destroy:
+            going = [live for live in (*shown.doomed, *shown.cascading) if kind_of(live) in _WAITED_FOR]
+            halted = self._wait(shown.roots, going, report)
+        return Result(_summary(shown, self._delete_freed(shown.still_needed, report)), halted)
+
+    def survey(self) -> Survey:
         release, rendered = self.fleet.release, self._scope.objects(self._chosen)
-        seen = read_live_objects(self._client, release, rendered, self._scope)
+        seen = read_live_objects(self.client, release, rendered, self._scope)
         self._shown = replace(self._shown, group_names=seen.group_names)
         live = {
             reference: group
             for reference, group in take_inventory(seen.ours.values()).pools.items()
             if self._intent.chooses(group.name, reference.name)
         }
-        return list(
-            machine_statuses(self._client, release.namespace, release.name, live, take_inventory(rendered).pools)
-        )
+        return survey(self.client, release.namespace, release.name, live, take_inventory(rendered).pools)
 
-    def _writer(self) -> Writer:
-        return Writer(self._client, self._shown.changes, self._intent.force_conflicts)
+    def _writer(self, changes: Sequence[Change]) -> Writer:
+        return Writer(self.client, changes, self._intent.force_conflicts)
 
     def _lock(self, report: Report) -> AbstractContextManager[RequireLock]:
         """It is not held while we wait for a rollout, so that mended values can be applied meanwhile."""
-        return release_lock(self._client, self.fleet.release.namespace, self.fleet.release.name, report)
+        return release_lock(self.client, self.fleet.release.namespace, self.fleet.release.name, report)
 
-    def _write(self, shown: Proposal, report: Report) -> None:
+    def _wait(self, staying: Sequence[Manifest], going: Sequence[Manifest], report: Report) -> dict[str, str]:
+        return wait_for(self.client, staying, going, self._intent.ready_seconds or WAIT_SECONDS, report)
+
+    def _write(self, pending: Proposal, part: Proposal, report: Report) -> None:
+        """Carries out `part`, if all that is still to do is as `pending` has it."""
         with self._lock(report) as require_lock:
             self.propose()
-            if self._shown.fingerprint != shown.fingerprint:
+            now = self._shown
+            # What has gone by itself since, or has been freed by a rollout, is not in the way.
+            doomed = set(map(_uid, now.doomed))
+            is_announced = doomed <= set(map(_uid, (*pending.doomed, *pending.still_needed)))
+            if not is_announced or now.fingerprint != pending.fingerprint:
                 raise BackendError(_OUTDATED_PLAN)
-            self._writer().write(require_lock, report)
-            for request in shown.requests:
+            if now.plan.errors:  # as when someone has paused the control plane halfway
+                raise BackendError("\n".join([*now.plan.errors, "nothing more was done"]))
+            chosen = {change.reference for change in part.changes}
+            self._writer([change for change in now.changes if change.reference in chosen]).write(require_lock, report)
+            for request in part.requests:
                 require_lock()
-                send(self._client, request)
-            delete_all(self._client, shown.doomed, require_lock, report)
+                send(self.client, request)
+            delete_all(self.client, [live for live in part.doomed if _uid(live) in doomed], require_lock, report)
 
     def _delete_freed(self, still_needed: Sequence[Manifest], report: Report) -> list[Manifest]:
         if not still_needed:
             return []
         announced = set(map(Reference.of, still_needed))
         with self._lock(report) as require_lock:
-            doomed = propose(self._client, self._chosen, self._scope, self._intent).doomed
+            doomed = propose(self.client, self._chosen, self._scope, self._intent).doomed
             freed = [live for live in doomed if Reference.of(live) in announced]
-            delete_all(self._client, freed, require_lock, report)
+            delete_all(self.client, freed, require_lock, report)
         return freed
 
-    def _rebuilding(self, name: str) -> Proposal:
-        """Whichever controller runs the machine makes another when its object is deleted."""
-        release, machines = self.fleet.release, self.status()
-        machine = next((machine for machine in machines if machine.name == name), None)
-        kind = kinds.MACHINE if machine and machine.driver == "clusterapi" else kinds.VNODE
-        if machine is None or (live := self._client.api(kind, release.namespace).get(name)) is None:
-            raise InputError(Problem(f"the release has no machine {name}; nodemill status lists them"))
-        if any(group.name == machine.group for group in self._shown.plan.changed_groups):
-            raise InputError(Problem(f"the group of {name} does not match the values; apply first"))
-        others = [item for item in machines if item.group == machine.group and item is not machine]
-        disks = tuple(name for name, is_retained in data_disks(live["spec"]).items() if not is_retained)
-        plan = GroupPlan(
-            release=release.name,
-            namespace=release.namespace,
-            name=machine.group,
-            driver=machine.driver,
-            action=Action.REPLACE,
-            machines=Machines(replace=1),
-            min_available=sum(item.state == "ready" for item in others),
-            max_existing=len(others) + 1,
-            at_a_time=1,
-            existing=len(others) + 1,
-            cluster=release.cluster,
-            kind=(kinds.MACHINE_DEPLOYMENT if kind == kinds.MACHINE else kinds.VNODE_GROUP).name,
-            causes=(Cause(name, None, "to be rebuilt", replaces=True),),
-            destroyed_disks=disks,
-            deletions=(Deletion(name, ASKED_FOR, disks),),
-        )
-        requests = tuple(item for item in self._shown.requests if item.group.name == labels_of(live).get(GROUP_LABEL))
-        errors = tuple(filter(None, [self._shown.blocked.get(machine.group)]))
-        return Proposal(
-            Plan((plan,), errors=errors), doomed=(live,), group_names=self._shown.group_names, requests=requests
-        )
+
+def _uid(live: Manifest) -> str:
+    return str(live["metadata"]["uid"])
+
+
+def _summary(written: Proposal, freed: Sequence[Manifest]) -> str:
+    created = sum(change.live is None for change in written.changes)
+    deleted = len((*written.doomed, *written.cascading, *freed))
+    return f"{created} objects created, {len(written.changes) - created} updated, {deleted} deleted"

@@ -4,12 +4,14 @@ import time
 from collections.abc import Sequence
 
 from nodemill.applying.cluster.progress import is_outdated, machine_sets
-from nodemill.common.trees import lookup
+from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.objects import kinds
-from nodemill.objects.clusterapi import PAUSED
+from nodemill.objects.clusterapi import PAUSED, conditions_of, up_to_date_replicas
+from nodemill.objects.kinds import kind_of
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of
+from nodemill.objects.policy import is_scheduled
 from nodemill.objects.reference import Reference
 from nodemill.objects.requests import TAKE_OVER, approved_disks
 from nodemill.rollout.events import Event, Report
@@ -20,7 +22,7 @@ _SHORTEST_POLL, _LONGEST_POLL = 0.25, 5.0
 def wait_for(
     client: Client, staying: Sequence[Manifest], going: Sequence[Manifest], seconds: float, report: Report
 ) -> dict[str, str]:
-    """Waits for MachineDeployments and VNodeGroups to be rolled out, or gone. Gives why each of the others is not."""
+    """Waits for pools to be rolled out, and for objects to be gone. Gives why each of the others is not."""
     deadline, poll = time.monotonic() + seconds, _SHORTEST_POLL
     pending = {Reference.of(root): root for root in (*staying, *going)}
     leaving = set(map(Reference.of, going))
@@ -36,7 +38,7 @@ def wait_for(
             if said.get(reference) != state:
                 said[reference] = state
                 report(Event(reference.name, state, is_done))
-            if why := _why_halted(live):
+            if why := why_halted(live):
                 halted[reference.name] = why
             if is_done or why:
                 del pending[reference]
@@ -52,43 +54,55 @@ def progress(live: Manifest | None, sets: Sequence[Manifest] = ()) -> tuple[str,
     if live is None:
         return "it does not exist", False
     spec, status = live["spec"], live.get("status", {})
-    if _is_paused(live):
+    if is_paused(live):
         return "paused", True
-    if status.get("observedGeneration", 0) < live["metadata"]["generation"]:
+    if _observed_generation(status) < live["metadata"]["generation"]:
         return "its controller has not yet seen the change", False
+    if held := next((item for item in conditions_of(status) if item.get("reason") == "Held"), None):
+        return f"done, except that {held['message']}", True
     wanted = spec.get("replicas", status.get("replicas", 0))
-    existing, current = status.get("replicas", 0), status.get("upToDateReplicas", status.get("updatedReplicas", 0))
+    existing, current = status.get("replicas", 0), up_to_date_replicas(status)
     # A MachineDeployment adds up its MachineSets' counts, which call the old machines up to date for a moment longer.
     outdated = sum(_size(item) for item in sets if is_outdated(item, live))
-    current = max(min(current or 0, existing - outdated), 0)
+    current = max(min(current, existing - outdated), 0)
     ready = status.get("availableReplicas", status.get("readyReplicas", 0))
     types = (
         lookup(spec, path) for path in (("strategy", "type"), ("rollout", "strategy", "type"), ("rollout", "type"))
     )
-    is_done = wanted == existing == ready and (current == wanted or "OnDelete" in types)
+    is_done = wanted == existing == ready and (current == wanted or ("OnDelete" in types and not is_scheduled(live)))
     if is_done and (approved_disks(live) or TAKE_OVER in annotations_of(live)):
         return "its controller has yet to do what was asked", False
     return f"{current} of {wanted} machines are up to date, and {ready} of {existing} ready", is_done
+
+
+def _observed_generation(status: Map) -> int:
+    """A control plane's controller may end a pass before it has judged the machines, which this condition tells."""
+    judged = (item for item in conditions_of(status) if item["type"] == "ControlPlaneComponentsHealthy")
+    generations: list[int] = [item.get("observedGeneration", 0) for item in (status, *judged)]
+    return min(generations)
 
 
 def _size(machine_set: Manifest) -> int:
     return int(max(lookup(machine_set, (part, "replicas")) or 0 for part in ("spec", "status")))
 
 
-def _is_paused(live: Manifest) -> bool:
-    """The condition tells of a paused Cluster too. v1beta1 has it in a list of its own."""
-    conditions = lookup(live, ("status", "v1beta2", "conditions")) or lookup(live, ("status", "conditions")) or ()
-    says_so = any((item["type"], item["status"]) == ("Paused", "True") for item in conditions)
+def is_paused(live: Manifest) -> bool:
+    """The condition tells of a paused Cluster too."""
+    says_so = any(
+        (item["type"], item["status"]) == ("Paused", "True") for item in conditions_of(live.get("status", {}))
+    )
     return says_so or PAUSED in annotations_of(live) or bool(live["spec"].get("paused"))
 
 
 def _leaving(live: Manifest | None) -> tuple[str, bool]:
     if live is None:
         return "gone", True
+    if kind_of(live) in (kinds.CLUSTER, kinds.OPENSTACK_CLUSTER):
+        return f"the {live['kind']} is being deleted", False
     return f"{lookup(live, ('status', 'replicas'), 0)} machines are left", False
 
 
-def _why_halted(live: Manifest | None) -> str | None:
+def why_halted(live: Manifest | None) -> str | None:
     """The message of our controller's Stalled condition. Cluster API never halts: it keeps trying."""
     for condition in lookup(live, ("status", "conditions")) or ():
         if live and TAKE_OVER in annotations_of(live) and "--take-over" in condition.get("message", ""):

@@ -6,11 +6,11 @@ from functools import partial
 from http import HTTPStatus
 from itertools import groupby
 
-from nodemill.applying.cluster.fields import REPLICAS, Change, applied_paths, change_of, nested
+from nodemill.applying.cluster.fields import REPLICAS, Change, applied_paths, change_of
 from nodemill.applying.cluster.lock import RequireLock
 from nodemill.common.errors import BackendError
 from nodemill.common.parallel import in_parallel
-from nodemill.common.trees import format_key, lookup
+from nodemill.common.trees import format_key, lookup, nested
 from nodemill.kube.client import MANAGER, Api, Client
 from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
@@ -23,6 +23,8 @@ from nodemill.rollout.events import Event, Report
 POLICY_NOT_READY = "failed to find resource referenced by paramKind"
 
 _SETTLING_SECONDS = 60  # for a new CRD to be served, and for a policy to learn of it
+# The controller makes the VNodes that a group lists if they are not there first, and a Cluster names its control plane.
+_LAST_OF_THEIR_STAGE = (kinds.VNODE_GROUP, kinds.CLUSTER)
 
 
 def crd_changes(client: Client, crds: Sequence[Manifest]) -> list[Change]:
@@ -74,9 +76,8 @@ class Writer:
             late = [change for change in changes if change.reference.kind in self._checked_late]
             if refusals := self._refusals(late):
                 raise BackendError(refusals[0])
-            # The controller makes the VNodes that a group lists, if they are not there first.
-            for is_group in (False, True):
-                batch = [change for change in changes if (change.reference.kind == kinds.VNODE_GROUP) == is_group]
+            for is_last in (False, True):
+                batch = [change for change in changes if (change.reference.kind in _LAST_OF_THEIR_STAGE) == is_last]
                 in_parallel(partial(self._write, require_lock=require_lock, report=report), batch)
 
     def _refusals(self, changes: list[Change]) -> list[str]:
@@ -90,25 +91,25 @@ class Writer:
         return list(dict.fromkeys(filter(None, in_parallel(refusal, changes))))
 
     def _write(self, change: Change, require_lock: RequireLock, report: Report) -> None:
-        api, name = self._api(change), change.reference.name
         require_lock()
         if change.live and lookup(change.rendered, REPLICAS) is None:
-            _hand_over_replicas(api, change.rendered, change.live)
+            _hand_over_replicas(self._api(change), change.rendered, change.live)
         self._apply(change, dry_run=False)
-        for path in change.removals:
-            api.patch(name, nested(path, None))
         report(Event(str(change.reference), "updated" if change.live else "created", True))
 
     def _apply(self, change: Change, dry_run: bool) -> None:
         api = self._api(change)
         force = self._force or change.reference.kind == kinds.CRD  # Helm installs our CRDs and never upgrades them
-        held = change.held_by_others
-        if not force and (kept := {format_key(path): held[path][0] for path in change.removals if path in held}):
-            raise _conflict(change, kept)
+        patch = change.patch
+        if patch and not force and (held := change.held_by_others):
+            raise _conflict(change, {format_key(path): names[0] for path, names in held.items()})
         deadline = time.monotonic() + _SETTLING_SECONDS
         while True:
             try:
-                api.apply(change.rendered, force=force, dry_run=dry_run)
+                if patch:  # at once, or a controller would start to roll out half of the change
+                    api.patch(change.reference.name, patch, manager=f"{MANAGER}-patch", dry_run=dry_run)
+                if not (patch and dry_run):
+                    api.apply(change.rendered, force=force, dry_run=dry_run)
                 return
             except ApiError as error:
                 if not force and (conflicts := _conflicts(error)):

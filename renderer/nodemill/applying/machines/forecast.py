@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from nodemill.applying.machines.facts import changed_facts
 from nodemill.common.wording import some
 from nodemill.plan.model import MACHINES, MISSING, Action, Cause, Deletion, GroupPlan, Machines
+from nodemill.plan.notes import drift_note, hold_note, outdated_note
 from nodemill.rollout.demand import predecessors_by_slot
-from nodemill.rollout.engine import Assessment, assess
+from nodemill.rollout.engine import Assessment, assess, has_no_budget_left
 from nodemill.rollout.model import REMAINS, Desired, Machine, Owner, State, Target
 from nodemill.trace.causes import Origin, cause
 
@@ -31,9 +33,11 @@ def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: 
         min_available=max(untouched, min(ready, size - target.max_unavailable)),
         max_existing=max(len(machines), size + min(target.max_surge, counts.replace)),
         at_a_time=min(target.max_unavailable + target.max_surge, counts.replace),
+        most_down=min(target.max_unavailable, counts.replace),
         causes=tuple(_causes(target, assessment, counts, origin)),
         destroyed_disks=tuple(sorted({disk for deletion in deletions for disk in deletion.disks})),
-        notes=tuple(_notes(assessment)),
+        notes=(*_notes(assessment), *_leftovers(target, assessment)),
+        unmatched=len(_unmatched(target, assessment)),
         deletions=deletions,
         in_doubt=len(assessment.spared),
         existing=len(machines),
@@ -51,6 +55,7 @@ def forecast(owner: Owner, target: Target, machines: Sequence[Machine], origin: 
             causes=(),
             destroyed_disks=(),
             notes=(note,),
+            unmatched=plan.unmatched + counts.create + counts.disrupted,
             deletions=(),
             adopts=False,
         )
@@ -91,18 +96,22 @@ def _causes(target: Target, assessment: Assessment, counts: Machines, origin: Or
             state = f"unhealthy: {machine.fault}" if machine.is_unhealthy else str(machine.state)
             state = "to be rebuilt" if machine.id in target.rebuild else state
             found[machine.id] = Cause(machine.name, None, state, replaces=True)
-        else:
+        elif machine.id in target.expired and machine.key == target.desired[slot].key:
+            found[machine.id] = Cause(machine.name, None, "older than rollout.maxMachineAge", replaces=True)
+        if machine.key != target.desired[slot].key:
             found |= {
                 item.field: item for item in _changes(machine, target.desired[slot], origin) if item.field not in found
             }
     yield from found.values()
     # A group grows at its end, so no count explains a gap below a slot that has a machine.
-    taken = (*assessment.kept.values(), *assessment.spared, *(step.machine for step in assessment.deletions))
+    taken = (*assessment.kept.values(), *assessment.left_alone, *(step.machine for step in assessment.deletions))
     last = max((machine.key.slot for machine in taken if machine.state != State.INCOMPLETE), default=-1)
     gaps = [item for item in assessment.missing if item.slot < last and item.slot not in predecessors]
     yield from (Cause(item.name, None, MISSING) for item in gaps)
     if growth := counts.create - len(gaps) - counts.delete:
-        count = cause(("machineCount",), len(target.desired) - growth, len(target.desired), False, None, origin)
+        size = len(target.desired)
+        beyond = {machine.key.slot for machine in assessment.left_alone if machine.key.slot >= size and growth < 0}
+        count = cause(("machineCount",), size - growth + len(beyond), size, False, None, origin)
         # Machines do not store the count, so a higher one looks the same as the loss of the last machines.
         yield replace(count, field=MACHINES, before=count.before - len(gaps)) if growth > 0 else count
 
@@ -114,9 +123,7 @@ def _changes(machine: Machine, desired: Desired, origin: Origin) -> Iterator[Cau
         return
     before |= {"staticIPs": machine.static_ip or None, "hosts": machine.host or None}
     after = json.loads(desired.facts) | {"staticIPs": desired.spec.get("staticIP"), "hosts": desired.spec.get("host")}
-    for key in after | before:
-        if before.get(key) != after.get(key):
-            yield cause((key,), before.get(key), after.get(key), True, None, origin)
+    yield from (cause(*change, True, None, origin) for change in changed_facts(before, after))
 
 
 def _notes(assessment: Assessment) -> Iterator[str]:
@@ -131,3 +138,30 @@ def _notes(assessment: Assessment) -> Iterator[str]:
         yield f"Watches {machine.name}, and may replace it as unhealthy: {machine.fault}."
     if any(step.machine.state in REMAINS for step in assessment.broken):
         yield "Removes what an interrupted run has left."
+
+
+def _outdated_and_kept(target: Target, assessment: Assessment) -> list[Machine]:
+    return [machine for slot, machine in assessment.kept.items() if machine.key != target.desired[slot].key]
+
+
+def _unmatched(target: Target, assessment: Assessment) -> set[str]:
+    """The IDs of the machines that will not match the values once the plan is carried out."""
+    drifted = (item for item in assessment.kept.values() if item.drift and not item.needs_repair)
+    return {machine.id for machine in (*assessment.held, *drifted, *_outdated_and_kept(target, assessment))}
+
+
+def _leftovers(target: Target, assessment: Assessment) -> Iterator[str]:
+    yield from (hold_note(machine.name, str(machine.hold)) for machine in assessment.held)
+    if (outdated := _outdated_and_kept(target, assessment)) and not target.rebuild:
+        yield outdated_note(len(outdated), is_on_delete=True)
+    for machine in (*assessment.kept.values(), *assessment.left_alone):
+        for text, is_repairable in machine.drift:
+            yield (
+                f"Repairs {machine.name}: {text}."
+                if is_repairable and machine.needs_repair
+                else drift_note(machine.name, text)
+            )
+    for machine in (step.machine for step in assessment.outdated if step.machine.id in target.rebuild):
+        yield from (f"That ends its drift: {item.text}." for item in machine.drift)
+    if has_no_budget_left(target, assessment):
+        yield "The machines that are down and left alone use up its budget, so the others wait; raise maxUnavailable."

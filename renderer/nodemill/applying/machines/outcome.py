@@ -16,6 +16,7 @@ def result_of(outcome: Outcome, targets: Sequence[Target]) -> Result:
         own = Outcome(
             created=[key for key in outcome.created if key.group == group],
             deleted=[key for key in outcome.deleted if key.group == group],
+            failed={key for key in outcome.failed if key.group == group},
         )
         return (
             f"{why}. The group stopped with {_counts(own)}, and the rest of it is as it was.{others} "
@@ -25,9 +26,11 @@ def result_of(outcome: Outcome, targets: Sequence[Target]) -> Result:
     halted = {
         group: why if group in outcome.in_doubt else explained(group, why) for group, why in outcome.halted.items()
     }
-    return Result(f"{_counts(outcome)}, {len(outcome.started)} started", halted)
+    started = sum(key not in outcome.failed for key in outcome.started)
+    return Result(f"{_counts(outcome)}, {started} started", halted)
 
 
 def _counts(outcome: Outcome) -> str:
     counts = done(outcome)
-    return f"{counts.create} created, {counts.replace} replaced, {counts.delete} deleted"
+    failed = f", {len(outcome.failed)} failed" if outcome.failed else ""
+    return f"{counts.create} created, {counts.replace} replaced, {counts.delete} deleted{failed}"

@@ -1,36 +1,43 @@
 """One release's machines on the backends, driven with no management cluster."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from nodemill.applying.machines.forecast import forecast
 from nodemill.applying.machines.outcome import result_of
-from nodemill.applying.machines.status import machine_statuses
+from nodemill.applying.machines.status import machine_statuses, survey
 from nodemill.applying.machines.targets import target_of
+from nodemill.applying.machines.turns import DirectTurns
 from nodemill.applying.model import (
     REMOVED_GROUP_NOTE,
     RETAINED_DISK,
     Intent,
-    MachineStatus,
     Result,
+    Survey,
     retained_disks_note,
 )
+from nodemill.applying.naming import find_machine
 from nodemill.builders.vnodes.build import vnode_group
 from nodemill.common.checksums import fingerprint
 from nodemill.common.durations import seconds
 from nodemill.common.errors import BackendError, InputError, Problem
 from nodemill.groups.model import Fleet
+from nodemill.objects.policy import GroupPolicy, policy_from
 from nodemill.objects.vnodes import retained_disks
 from nodemill.plan.model import Action, GroupPlan, ObjectPlan, Plan
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.checks import objections, problems
 from nodemill.rollout.engine import assess
 from nodemill.rollout.events import Event, Report
-from nodemill.rollout.executor import STEPS_AT_ONCE, roll_out
+from nodemill.rollout.executor import STEPS_AT_ONCE, GroupRollout, Outcome, roll_out
 from nodemill.rollout.gate import TAKE_OVER_HINT, Doubt, Group, Reason, judge
 from nodemill.rollout.model import REMAINS, Machine, Observation, Owner, RetainedDisk, State, Target, grouped
+from nodemill.rollout.states import GroupState
+from nodemill.rollout.turns import with_expired
 from nodemill.trace.causes import Origin
 
 
@@ -50,6 +57,7 @@ class DirectRelease:
         self._groups = {group.object_name: group for group in fleet.groups if group.has_vnodes}
         chosen = [name for name in self._groups if self._is_chosen(name) and not intent.destroy]
         self._wanted = {name: target_of(fleet, self._groups[name]) for name in chosen}
+        self._policies = {name: own for own in policy_from(fleet.policy).values() for name in own.pools}
         self._shown = _Proposal()
 
     def propose(self) -> Plan:
@@ -69,7 +77,8 @@ class DirectRelease:
         warnings += (
             [] if foreign else [*(f"Takes over, although {why}." for why in others), *_doubts(targets, by_group)]
         )
-        warnings += self._backends.warnings(targets)
+        warnings += [*self._backends.warnings(targets), *seen.warnings]
+        warnings += (f"This plan cannot see {why}." for why in seen.silent_hosts.values())
         if disks and not doomed:
             warnings.append(retained_disks_note(disks))
         if clears_a_lock := not (targets or doomed) and self._backends.has_stale_lock():
@@ -83,6 +92,7 @@ class DirectRelease:
                 for disk in doomed
             ),
             warnings=tuple(warnings),
+            is_partial=bool(seen.silent_hosts),
             errors=(
                 *(f"{why}; {TAKE_OVER_HINT}." for why in foreign),
                 *(() if foreign else objections(targets, seen.machines, self._backends)),
@@ -92,7 +102,8 @@ class DirectRelease:
 
     @property
     def has_work(self) -> bool:
-        return bool(self._shown.targets or self._shown.disks or self._shown.clears_a_lock)
+        shown = self._shown
+        return bool(shown.targets or shown.disks or shown.clears_a_lock or self._cannot_be_finished)
 
     @property
     def group_names(self) -> set[str]:
@@ -105,28 +116,66 @@ class DirectRelease:
 
     def carry_out(self, report: Report) -> Result:
         shown = self._shown
-        with self._backends.lock():
+        with ExitStack() as lock, self._working(lock) as workers:
+            outcome = roll_out(shown.targets, self._backends, workers, report)
+            if shown.disks and not outcome.halted:
+                self._delete_disks(shown.disks, report)
+        result = result_of(outcome, shown.targets)
+        if self._cannot_be_finished and not result.halted:
+            return replace(result, halted={self._owner.release: f"machines may be left on {self._cannot_be_finished}"})
+        return result
+
+    @contextmanager
+    def rolling(self, report: Report) -> Iterator[DirectTurns]:
+        """As `carry_out`, for a caller that gives the groups their turns."""
+        shown, outcome = self._shown, Outcome()
+        with ExitStack() as lock, self._working(lock) as workers:
+            acting = (target for target in shown.targets if not target.paused)
+            rollouts = [GroupRollout(target, self._backends, workers, report, outcome) for target in acting]
+            yield DirectTurns(rollouts, self._scheduled, self._backends, outcome, lock)
+            if shown.disks and not outcome.halted:
+                self._delete_disks(shown.disks, report)
+
+    def states(self, now: float) -> list[GroupState]:
+        return DirectTurns([], self._scheduled, self._backends, Outcome(), ExitStack()).look(now)
+
+    @property
+    def _cannot_be_finished(self) -> str:
+        """Why nobody can tell that `destroy` has left nothing."""
+        return next(iter(self._shown.seen.silent_hosts.values()), "") if self._intent.destroy else ""
+
+    @cached_property
+    def _scheduled(self) -> list[tuple[GroupPolicy, Target]]:
+        return [
+            (self._policies[name], self._wanted.get(name) or target_of(self.fleet, group))
+            for name, group in self._groups.items()
+            if name in self._policies
+        ]
+
+    @contextmanager
+    def _working(self, lock: ExitStack) -> Iterator[Executor]:
+        shown = self._shown
+        lock.enter_context(self._backends.lock())
+        with ThreadPoolExecutor(STEPS_AT_ONCE) as workers:
             self.propose()
             if self._shown.fingerprint != shown.fingerprint:
                 raise BackendError(
                     "the machines have changed since the plan was made, so nothing was done; run it again"
                 )
-            with ThreadPoolExecutor(STEPS_AT_ONCE) as workers:
-                try:
-                    outcome = roll_out(shown.targets, self._backends, workers, report)
-                except BaseException:
-                    self._backends.clock.stop()
-                    workers.shutdown(cancel_futures=True)
-                    raise
-            if shown.disks and not outcome.halted:
-                self._delete_disks(shown.disks, report)
-        return result_of(outcome, shown.targets)
+            try:
+                yield workers
+            except BaseException:
+                self._backends.clock.stop()
+                workers.shutdown(cancel_futures=True)
+                raise
 
-    def status(self) -> list[MachineStatus]:
+    def survey(self) -> Survey:
         targets = list(self._wanted.values())
-        self._shown = _Proposal(seen=self._backends.observe(targets))
-        machines = [machine for machine in self._shown.seen.machines if self._is_chosen(machine.key.group)]
-        return machine_statuses(self._owner.release, targets, machines, self._short_name)
+        seen = self._backends.observe(targets)
+        self._shown = _Proposal(seen=seen)
+        machines = tuple(machine for machine in seen.machines if self._is_chosen(machine.key.group))
+        disks = tuple(disk for disk in seen.disks if self._is_chosen(disk.group))
+        return survey(self._owner.release, targets, replace(seen, machines=machines, disks=disks), self._short_name)
 
     def _delete_disks(self, disks: Sequence[RetainedDisk], report: Report) -> None:
         by_group = grouped(self._backends.observe([]).machines)
@@ -155,9 +204,16 @@ class DirectRelease:
             targets = [self._rebuilding(self._intent.rebuild, [item for group in by_group.values() for item in group])]
         else:
             gone = [name for name in sorted(by_group) if name not in self._wanted and self._is_chosen(name)]
-            targets = [*self._wanted.values(), *map(self._removal, gone)]
+            targets = [
+                *(self._aging(item, by_group[name]) for name, item in self._wanted.items()),
+                *map(self._removal, gone),
+            ]
         limit, take_over = self._intent.ready_seconds, self._intent.take_over
         return [replace(target, ready_seconds=limit or target.ready_seconds, take_over=take_over) for target in targets]
+
+    def _aging(self, target: Target, machines: list[Machine]) -> Target:
+        policy = self._policies.get(target.name)
+        return with_expired(target, policy, machines, self._intent.began) if policy else target
 
     def _removal(self, name: str) -> Target:
         target, group = Target(name, is_removal=True), self._groups.get(name)
@@ -167,10 +223,11 @@ class DirectRelease:
         kept = frozenset() if self._intent.delete_retained else retained_disks(template)
         return replace(target, drain_seconds=seconds(group.settings["nodeDrainTimeout"]), retained_disks=kept)
 
-    def _rebuilding(self, name: str, machines: list[Machine]) -> Target:
-        machine = next((machine for machine in machines if machine.name == name), None)
-        target = self._wanted.get(machine.key.group) if machine else None
-        if machine is None or target is None:
+    def _rebuilding(self, given: str, machines: list[Machine]) -> Target:
+        statuses = machine_statuses(self._owner.release, [], machines, self._short_name)
+        machine = machines[statuses.index(find_machine(statuses, given))]
+        name, target = machine.name, self._wanted.get(machine.key.group)
+        if target is None:
             raise InputError(Problem(f"no group of the release has a machine {name}; nodemill status lists them"))
         if target.paused:
             raise InputError(Problem(f"the group of {name} is paused; resume it first"))
@@ -211,7 +268,7 @@ class DirectRelease:
         staying = defaultdict(list, by_group)
         for target in targets:
             assessment = assess(target, by_group[target.name])
-            staying[target.name] = [*assessment.kept.values(), *assessment.spared]
+            staying[target.name] = [*assessment.kept.values(), *assessment.left_alone]
         chosen = (disk for disk in seen.disks if self._is_chosen(disk.group))
         return [
             disk

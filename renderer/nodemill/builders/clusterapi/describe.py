@@ -18,6 +18,7 @@ from nodemill.objects.clusterapi import (
 from nodemill.objects.kinds import TEMPLATE_SPEC
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import NO_HEALTH_CHECK, annotations_of, is_kept
+from nodemill.objects.vnodes import ZONE_LABEL
 
 
 def describe_deployment(deployment: Manifest, bootstrap: Manifest | None, health_check: Manifest | None) -> Map:
@@ -30,7 +31,9 @@ def describe_deployment(deployment: Manifest, bootstrap: Manifest | None, health
         "machineCount": None if is_autoscaled(deployment) else most_replicas(deployment),
         "machineCountMin": int(annotations[MIN_SIZE]) if MIN_SIZE in annotations else None,
         "machineCountMax": int(annotations[MAX_SIZE]) if MAX_SIZE in annotations else None,
-        "capacity": compact({**node, **_hints(node, labels, bootstrap)}),
+        "capacity": compact(
+            {**node, **_hints(node, {ZONE_LABEL: machine.get("failureDomain", ""), **labels}, bootstrap)}
+        ),
         "gpus": compact(gpus),
         **copied_values(deployment),
         "deletionProtection": is_kept(deployment) if most_replicas(deployment) else None,
@@ -52,6 +55,8 @@ def _hints(node: Map, machine_labels: dict[str, str], bootstrap: Manifest | None
     own = kubeadm_values(lookup(bootstrap, TEMPLATE_SPEC) or {})
     own_labels = own["nodeLabels"] | machine_labels
     return {
-        "labels": {label: value for label, value in split_labels(node["labels"]).items() if label not in own_labels},
+        "labels": {
+            label: value for label, value in split_labels(node["labels"]).items() if own_labels.get(label) != value
+        },
         "taints": [taint for taint in split_taints(node["taints"]) if taint not in own["nodeTaints"]],
     }

@@ -12,7 +12,7 @@ from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import NO_HEALTH_CHECK
 
 # Argo CD never prunes a check, because its Cluster owns it. So a group without one labels its Machines out of reach.
-UNLESS_SWITCHED_OFF = {"key": NO_HEALTH_CHECK, "operator": "DoesNotExist"}
+UNLESS_SWITCHED_OFF = [{"key": NO_HEALTH_CHECK, "operator": "DoesNotExist"}]
 
 
 def health_check(release: ReleaseSettings, group: NodeGroup) -> Manifest:
@@ -26,7 +26,7 @@ def health_check(release: ReleaseSettings, group: NodeGroup) -> Manifest:
         "metadata": metadata(release, name, group_labels(release, group), {}),
         "spec": {
             "clusterName": release.cluster,
-            "selector": {"matchLabels": machine_selector(release, group), "matchExpressions": [UNLESS_SWITCHED_OFF]},
+            "selector": {"matchLabels": machine_selector(release, group), "matchExpressions": UNLESS_SWITCHED_OFF},
             **checks,
         },
     }

@@ -7,7 +7,8 @@ from nodemill.common.assets import DEFAULTS
 from nodemill.common.durations import seconds
 from nodemill.common.merging import compact, sorted_set
 from nodemill.common.trees import Map, lookup
-from nodemill.groups.labels import NODE_REGISTRATION, kubelet_args
+from nodemill.groups.kubelet_flags import kubelet_args
+from nodemill.groups.labels import NODE_REGISTRATION
 from nodemill.groups.model import NodeGroup, ReleaseSettings
 from nodemill.objects import kinds
 from nodemill.objects.manifest import Manifest
@@ -17,8 +18,7 @@ DEFAULT_NODE_NAME = lookup(DEFAULTS, ("nodeGroupDefaults", *NODE_REGISTRATION, "
 
 def bootstrap_template(release: ReleaseSettings, group: NodeGroup, setup: NodeSetup) -> Manifest:
     version = release.settings["apiVersions"]["clusterAPI"]
-    inputs = group.bootstrap.content
-    spec = _kubeadm_spec(inputs, setup)
+    spec = _kubeadm_spec(group.bootstrap.content, setup, group.machine.content)
     if version == "v1beta2":
         spec["joinConfiguration"] = _join_to_v1beta2(spec["joinConfiguration"])
     return {
@@ -29,7 +29,7 @@ def bootstrap_template(release: ReleaseSettings, group: NodeGroup, setup: NodeSe
     }
 
 
-def _kubeadm_spec(inputs: Map, setup: NodeSetup) -> Map:
+def _kubeadm_spec(inputs: Map, setup: NodeSetup, machine: Map) -> Map:
     """The user's spec with all that we add, in v1beta1 form."""
     distro = GENERATED["distros"][inputs["osDistro"]]
     given = inputs.get("kubeadmConfigSpec", {})
@@ -40,16 +40,24 @@ def _kubeadm_spec(inputs: Map, setup: NodeSetup) -> Map:
     }
     if registration.get("name") == DEFAULT_NODE_NAME:
         registration["name"] = distro.get("nodeName", DEFAULT_NODE_NAME)
-    added = {
+    join = {**join, "nodeRegistration": compact(registration)}
+    return compact({**given, **completed_lists(inputs, setup, machine), "joinConfiguration": join})
+
+
+def completed_lists(inputs: Map, setup: NodeSetup, machine: Map) -> Map:
+    """The lists of the spec that we add to."""
+    distro, given = GENERATED["distros"][inputs["osDistro"]], inputs.get("kubeadmConfigSpec", {})
+    users = with_keys(given.get("users", []), distro["defaultUser"], inputs.get("sshAuthorizedKeys"))
+    if users and "format" not in given and "sshKeyName" in machine:
+        users = _with_default_user(users)
+    return {
         "files": setup.files + given.get("files", []),
         "preKubeadmCommands": setup.commands + given.get("preKubeadmCommands", []) + distro["commands"],
-        "users": _with_keys(given.get("users", []), distro["defaultUser"], inputs.get("sshAuthorizedKeys")),
-        "joinConfiguration": {**join, "nodeRegistration": compact(registration)},
+        "users": users,
     }
-    return compact(given | added)
 
 
-def _with_keys(users: list[Map], name: str, keys: list[str] | None) -> list[Map]:
+def with_keys(users: list[Map], name: str, keys: list[str] | None) -> list[Map]:
     if not keys:
         return users
     own: Map = next((user for user in reversed(users) if user["name"] == name), {"name": name})
@@ -57,9 +65,19 @@ def _with_keys(users: list[Map], name: str, keys: list[str] | None) -> list[Map]
     return [{**own, "sshAuthorizedKeys": sorted_set(own.get("sshAuthorizedKeys", []) + keys)}, *others]
 
 
+def _with_default_user(users: list[Map]) -> list[Map]:
+    """cloud-init gives the OpenStack key pair to that user alone, and drops it from a list that does not name it."""
+    return users if any(user["name"] == "default" for user in users) else [{"name": "default"}, *users]
+
+
+def flag_list(flags: dict[str, str]) -> list[Map]:
+    """As v1beta2 has them."""
+    return [{"name": name, "value": value} for name, value in sorted(flags.items())]
+
+
 def _join_to_v1beta2(join: Map) -> Map:
     registration = join["nodeRegistration"]
-    args = [{"name": name, "value": value} for name, value in sorted(registration["kubeletExtraArgs"].items())]
+    args = flag_list(registration["kubeletExtraArgs"])
     converted = {**join, "nodeRegistration": {**registration, "kubeletExtraArgs": args}}
     if (timeout := lookup(join, ("discovery", "timeout"))) is not None:
         converted["discovery"] = compact({**join["discovery"], "timeout": None})

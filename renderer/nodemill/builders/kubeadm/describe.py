@@ -10,8 +10,8 @@ from nodemill.builders.kubeadm.resolve import GENERATED, tidy
 from nodemill.common.durations import spelled
 from nodemill.common.merging import compact, prune
 from nodemill.common.trees import Map, lookup, matching_paths
-from nodemill.groups.labels import NODE_REGISTRATION
 from nodemill.objects.kinds import KUBEADM_SECRETS
+from nodemill.objects.kubeadm import INIT, JOIN
 from nodemill.objects.redaction import REDACTED
 
 _FLATCAR = GENERATED["distros"]["flatcar"]
@@ -62,24 +62,28 @@ def kubeadm_values(given: Map) -> Map:
 def describe_kubeadm(given: Map) -> Map:
     described = kubeadm_values(given)
     spec = described["kubeadmConfigSpec"]
-    registration = lookup(described, NODE_REGISTRATION, {})
-    is_flatcar = registration.get("name") == _FLATCAR["nodeName"] or any(
-        file.get("path") == _FLATCAR["files"][0]["path"] for file in spec.get("files") or ()
-    )
-    if is_flatcar:
-        spec.pop("format", None)
-    if registration.get("name") == _FLATCAR["nodeName"]:
+    described |= take_node_setup(spec)
+    for *parent, field in matching_paths(spec, KUBEADM_SECRETS):
+        lookup(spec, parent)[field] = Hidden(lookup(spec, parent)[field])
+    return compact({**described, "kubeadmConfigSpec": compact(spec)})
+
+
+def take_node_setup(spec: Map) -> Map:
+    """Takes out what every machine of a release is set up with, and gives its keys."""
+    registrations = [lookup(spec, (section, "nodeRegistration"), {}) for section in (INIT, JOIN)]
+    renamed = [registration for registration in registrations if registration.get("name") == _FLATCAR["nodeName"]]
+    for registration in renamed:
         registration["name"] = DEFAULT_NODE_NAME
-    distro = "flatcar" if is_flatcar else "ubuntu"
-    described |= {
+    has_drop_in = any(file.get("path") == _FLATCAR["files"][0]["path"] for file in spec.get("files") or ())
+    distro = "flatcar" if renamed or has_drop_in else "ubuntu"
+    if distro == "flatcar":
+        spec.pop("format", None)
+    return {
         "osDistro": distro,
         "sshAuthorizedKeys": _take_keys(spec, GENERATED["distros"][distro]["defaultUser"]),
         **_take_files(spec, distro),
         **_take_commands(spec),
     }
-    for *parent, field in matching_paths(spec, KUBEADM_SECRETS):
-        lookup(spec, parent)[field] = Hidden(lookup(spec, parent)[field])
-    return compact({**described, "kubeadmConfigSpec": compact(spec)})
 
 
 def split_labels(flag: str | None) -> dict[str, str]:

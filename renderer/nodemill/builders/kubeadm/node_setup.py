@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from nodemill.builders.kubeadm.resolve import GENERATED
 from nodemill.common.checksums import canonical_json
+from nodemill.common.memo import shared
 from nodemill.common.trees import Map
 from nodemill.groups.model import NodeSetupInputs
 
@@ -13,6 +14,7 @@ class NodeSetup(NamedTuple):
     commands: list[str]
 
 
+@shared
 def node_setup(inputs: NodeSetupInputs) -> NodeSetup:
     distro = GENERATED["distros"][inputs["osDistro"]]
     mirrors, auth = GENERATED["mirrors"], GENERATED["auth"]

@@ -7,7 +7,8 @@ from nodemill.common.merging import compact, prune, sorted_set, text_map
 from nodemill.common.text import as_text
 from nodemill.common.trees import Map, lookup, matching_paths, without
 from nodemill.groups.findings import Draft
-from nodemill.groups.labels import KUBELET_ARGS, NODE_REGISTRATION, check_flag_labels, node_taints
+from nodemill.groups.kubelet_flags import check_flags
+from nodemill.groups.labels import KUBELET_ARGS, NODE_REGISTRATION, node_taints
 from nodemill.groups.model import Labels, NodeSetupInputs
 from nodemill.objects.kinds import KUBEADM_SECRETS
 
@@ -23,10 +24,14 @@ def bootstrap_inputs(draft: Draft, labels: Labels) -> Map:
         "kubeadmConfigSpec": _kubeadm_spec(draft),
         "nodeLabels": labels.kubelet,
         "nodeTaints": node_taints(draft),
-        "sshAuthorizedKeys": sorted_set([key.strip(" \r\n") for key in draft.settings.get("sshAuthorizedKeys", ())]),
+        "sshAuthorizedKeys": authorized_keys(draft),
         "rebuild": as_text(draft.settings.get("rebuild")),
     }
     return compact(inputs)
+
+
+def authorized_keys(draft: Draft) -> list[str]:
+    return sorted_set([key.strip(" \r\n") for key in draft.settings.get("sshAuthorizedKeys", ())])
 
 
 def without_secrets(inputs: Map) -> Map:
@@ -49,17 +54,22 @@ def generated_paths(node_setup: NodeSetupInputs) -> list[str]:
 
 
 def _kubeadm_spec(draft: Draft) -> Map:
-    given, distro = draft.settings["kubeadmConfigSpec"], draft.release.settings["osDistro"]
-    spec = _in_one_spelling(given, distro)
-    if distro == "flatcar" and given.get("format") == "cloud-config":
+    spec = _in_one_spelling(draft.settings["kubeadmConfigSpec"], draft.release.settings["osDistro"])
+    check_flags(draft)
+    check_spec(draft, spec, generated_paths(draft.release.node_setup) if "files" in spec else [])
+    return spec
+
+
+def check_spec(draft: Draft, spec: Map, generated: list[str]) -> None:
+    """`spec` is the user's own, pruned. `generated` are the paths of the files that we add to it."""
+    is_flatcar = draft.release.settings["osDistro"] == "flatcar"
+    if is_flatcar and lookup(draft.settings, (*_SPEC, "format")) == "cloud-config":
         draft.refuse("needsIgnition", (*_SPEC, "format"), "osDistro flatcar")
-    check_flag_labels(draft)
-    _check_files_and_users(draft, spec)
+    _check_files_and_users(draft, spec, set(generated))
     if "format" in spec:
         _check_ignition(draft, spec)
     elif "ignition" in spec:
         draft.refuse("needsIgnition", (*_SPEC, "ignition"), "kubeadmConfigSpec.ignition")
-    return spec
 
 
 @shared
@@ -78,9 +88,8 @@ def tidy(given: Map, kubelet_args: Map | None) -> Map:
     return spec
 
 
-def _check_files_and_users(draft: Draft, spec: Map) -> None:
+def _check_files_and_users(draft: Draft, spec: Map, taken: set[str]) -> None:
     """Cluster API checks these only when it creates a machine, long after the merge."""
-    taken = set(generated_paths(draft.release.node_setup)) if "files" in spec else set()
     for index, file in enumerate(spec.get("files", ())):
         if file["path"] in taken:
             draft.refuse("repeatedFile", (*_SPEC, "files", index), file["path"])

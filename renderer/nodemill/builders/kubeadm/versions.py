@@ -2,9 +2,10 @@
 
 from nodemill.common.trees import KeyPath, Map
 from nodemill.groups.findings import Draft
-from nodemill.groups.labels import KUBELET_ARGS, kubelet_args
+from nodemill.groups.kubelet_flags import kubelet_args
+from nodemill.groups.labels import KUBELET_ARGS
 
-_LONGEST_V1BETA2_ARG = 1024
+LONGEST_V1BETA2_ARG = 1024
 
 
 def check_bootstrap(draft: Draft, inputs: Map) -> None:
@@ -16,6 +17,6 @@ def check_bootstrap(draft: Draft, inputs: Map) -> None:
     if "useExperimentalRetryJoin" in inputs.get("kubeadmConfigSpec", ()):
         refuse(("kubeadmConfigSpec", "useExperimentalRetryJoin"), "useExperimentalRetryJoin")
     for flag, value in kubelet_args(inputs).items():
-        if len(value.encode()) > _LONGEST_V1BETA2_ARG:
+        if len(value.encode()) > LONGEST_V1BETA2_ARG:
             key = ("nodeLabels",) if flag == "node-labels" else (*KUBELET_ARGS, flag)
-            refuse(key, f"over {_LONGEST_V1BETA2_ARG} bytes in the kubelet's --{flag}")
+            refuse(key, f"over {LONGEST_V1BETA2_ARG} bytes in the kubelet's --{flag}")

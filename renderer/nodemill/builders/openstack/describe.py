@@ -62,7 +62,8 @@ def _image(image: Map | str, uuid: str | None) -> Map:
 
 
 def _root_volume(volume: Map) -> Map:
-    return compact({"diskSize": volume.get("sizeGiB", volume.get("diskSize")), **_volume(volume)})
+    size = volume.get("sizeGiB", volume.get("diskSize"))
+    return compact({"diskSize": size, **_volume(volume, may_lack_zone="sizeGiB" in volume)})  # not in v1alpha6
 
 
 def _block_device(device: Map) -> Map:
@@ -72,13 +73,13 @@ def _block_device(device: Map) -> Map:
             "size": device.get("sizeGiB"),
             "retain": device.get("retain"),
             "type": storage.get("type"),
-            **_volume(storage.get("volume", {})),
+            **_volume(storage.get("volume", {}), may_lack_zone=storage.get("type") == "Volume"),
         }
     )
 
 
-def _volume(volume: Map) -> Map:
-    zone = volume.get("availabilityZone")
+def _volume(volume: Map, may_lack_zone: bool) -> Map:
+    zone = volume.get("availabilityZone", False if may_lack_zone else None)
     return {
         "volumeType": volume.get("type", volume.get("volumeType")),
         "availabilityZone": zone.get("name") if isinstance(zone, dict) else zone,

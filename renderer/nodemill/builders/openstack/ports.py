@@ -16,7 +16,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE
 def checked_id(draft: Draft, key: KeyPath, given: str) -> str:
     """Warns of an ID that is no UUID. It is not an error, because example values hold placeholders."""
     if given and not _UUID.fullmatch(given):
-        draft.warn(key, "this ID is not a UUID, so the template will be refused; give the ID, or use a name")
+        draft.warn("not-a-uuid", key)
     return given
 
 
@@ -34,7 +34,7 @@ def selector(draft: Draft, key: KeyPath, given: Map | None) -> Map:
         given = given.get("filter")
     if "id" in fields:
         if len(fields) > 1:
-            draft.warn(key, "the ID decides, so the other fields here are not used")
+            draft.warn("unused-key", key, when="beside an ID, which alone decides")
         return {"id": checked_id(draft, key, fields["id"])}
     fields |= {name: tag_list(fields[name]) for name in _TAG_FIELDS if name in fields}
     return compact({"filter": compact(fields)})

@@ -81,7 +81,7 @@ def _root_volume(draft: Draft) -> Map:
     if given.get("diskSize"):
         return {"sizeGiB": given["diskSize"], **_volume(given)}
     if "diskSize" not in given and compact(given):
-        draft.warn(("machineRootVolume",), "without diskSize there is no root volume, and this is not used")
+        draft.warn("unused-key", ("machineRootVolume",), when="without diskSize, as there is no root volume")
     return {}
 
 
@@ -95,8 +95,8 @@ def _block_devices(draft: Draft, has_root_volume: bool) -> list[Map]:
         if name == "root" and has_root_volume:
             draft.refuse("rootDevice", key)
         if storage["type"] == "Volume":
-            storage["volume"] = _volume(given)
-        elif _volume(given) != _volume({}) or given.get("retain"):
+            storage = compact({**storage, "volume": _volume(given)})
+        elif _volume(given) not in ({}, _volume({})) or given.get("retain"):
             draft.refuse("localVolume", key, name)
         devices.append(
             compact(
@@ -109,5 +109,8 @@ def _block_devices(draft: Draft, has_root_volume: bool) -> list[Map]:
 @shared
 def _volume(given: Map) -> Map:
     zone = as_text(given.get("availabilityZone"))
-    availability_zone = {"from": "Name", "name": zone} if zone else {"from": "Machine"}
-    return compact({"type": as_text(given.get("volumeType")), "availabilityZone": availability_zone})
+    chosen = {"from": "Name", "name": zone} if zone else {"from": "Machine"}
+    is_left_to_cinder = given.get("availabilityZone") is False
+    return compact(
+        {"type": as_text(given.get("volumeType")), "availabilityZone": None if is_left_to_cinder else chosen}
+    )

@@ -16,6 +16,8 @@ def check_machine(draft: Draft, spec: Map) -> None:
         for key, path in KEYS["missingInV1alpha6"].items():
             if lookup(spec, path):
                 refuse(tuple(key.split(".")), key)
+        if "rootVolume" in spec and "availabilityZone" not in spec["rootVolume"]:
+            refuse(("machineRootVolume", "availabilityZone"), "a root volume without a zone")
         for index, port in enumerate(spec.get("ports", [])[count_network_ports(draft.settings) :]):
             if "propagateUplinkStatus" in port:
                 refuse(("machineNetworking", "ports", index), "a port with propagateUplinkStatus")

@@ -28,7 +28,7 @@ def job_types(release: ReleaseSettings, groups: Sequence[NodeGroup], findings: F
             own = {"nodeSelector": selector_of(release, group), "resourceName": group.settings["gpus"]["resourceName"]}
             types[name] = {**compact(pod), **own, "most": most}
     if types and not release.settings["controller"]["enabled"]:
-        findings.warn(("gpuJobs",), "only the controller runs GpuJobs; set controller.enabled")
+        findings.warn("no-controller", ("gpuJobs",))
     return types
 
 

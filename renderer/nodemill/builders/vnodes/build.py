@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nodemill.builders.conditions import conditions_in_seconds
-from nodemill.builders.metadata import group_metadata, metadata, protection, template_metadata
+from nodemill.builders.metadata import group_metadata, metadata, pool_metadata, protection, template_metadata
 from nodemill.builders.vnodes.resolve import is_replaced_in_place
 from nodemill.common.durations import seconds
 from nodemill.common.merging import compact
@@ -17,7 +17,7 @@ from nodemill.objects.vnodes import API_VERSION
 def vnodes(release: ReleaseSettings, group: NodeGroup) -> Iterator[Manifest]:
     for slot in group.slots:
         own = template_metadata(release, group, slot)
-        own["labels"] |= IMMUTABLE | {SLOT_LABEL: str(slot.number)}
+        own["labels"] = {**own["labels"], **IMMUTABLE, SLOT_LABEL: str(slot.number)}
         yield {"apiVersion": API_VERSION, "kind": "VNode", "metadata": own, "spec": slot.spec}
 
 
@@ -40,7 +40,7 @@ def vnode_group(release: ReleaseSettings, group: NodeGroup) -> Manifest:
         "nodeDrainTimeoutSeconds": seconds(settings["nodeDrainTimeout"]),
         **compact(optional),
     }
-    own = group_metadata(release, group, protection(group))
+    own = pool_metadata(release, group, protection(group))
     return {"apiVersion": API_VERSION, "kind": "VNodeGroup", "metadata": own, "spec": spec}
 
 

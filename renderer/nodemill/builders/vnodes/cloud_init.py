@@ -7,7 +7,8 @@ from nodemill.common.assets import TABLES
 from nodemill.common.checksums import canonical_json
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map
-from nodemill.groups.labels import joined_labels, joined_taints
+from nodemill.groups.kubelet_flags import all_taints
+from nodemill.groups.labels import joined_labels
 from nodemill.groups.model import NodeGroup, ReleaseSettings
 from nodemill.objects.cloud_config import JOIN_KEY, USER_DATA_KEY, user_data
 from nodemill.objects.manifest import Manifest
@@ -54,6 +55,6 @@ def _respelled(entry: Map) -> Map:
 def _kubelet_flags(inputs: Map) -> Map:
     flags = f"--node-labels={joined_labels(inputs['nodeLabels'])}"
     if "nodeTaints" in inputs:
-        flags += f" --register-with-taints={joined_taints(inputs['nodeTaints'])}"
+        flags += f" --register-with-taints={all_taints(inputs)}"
     file = GENERATED["kubeletFlags"]
     return {**GENERATED["file"], "path": file["path"], "content": file["content"] % flags}

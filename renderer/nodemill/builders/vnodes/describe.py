@@ -71,6 +71,7 @@ def describe_hardware(template: Map) -> Map:
     described |= {
         "cpu": template.get("cpu"),
         "memory": template.get("memory"),
+        **{key: template.get(key) for key in TABLES["vnodes"]["platform"]},
         "machineRootVolume": compact({"diskSize": disks[0].get("sizeGiB")}),
         "additionalBlockDevices": {
             disk["name"]: compact({"size": disk.get("sizeGiB"), "retain": disk.get("retain")}) for disk in disks[1:]

@@ -22,6 +22,7 @@ def hardware(draft: Draft) -> Map:
     return {
         "cpu": compact({**cpu, "dedicatedCpuPlacement": cpu.get("dedicatedCpuPlacement") or None}),
         "memory": _memory(draft),
+        **{key: given for key, usual in _DEFAULTS["platform"].items() if (given := draft.settings.get(key)) != usual},
         "devices": compact(
             {"disks": _disks(draft), "interfaces": _interfaces(draft), "hostDevices": _host_devices(draft)}
         ),
@@ -66,8 +67,7 @@ def _disks(draft: Draft) -> list[Map]:
     for index, disk in enumerate(listed):
         if disk["name"] != root and disk["name"] not in sizes:
             sizes[disk["name"]] = _DEFAULTS["diskSizeGiB"]
-            fix = f"set additionalBlockDevices.{disk['name']}.size"
-            draft.warn(("devices", "disks", index), f"this is a further disk of {_DEFAULTS['diskSizeGiB']} GiB; {fix}")
+            draft.warn("further-disk", ("devices", "disks", index), size=_DEFAULTS["diskSizeGiB"], name=disk["name"])
 
     root_size = lookup(draft.settings, ("machineRootVolume", "diskSize"), _DEFAULTS["rootDisk"]["sizeGiB"])
     buses = {disk["name"]: lookup(disk, ("disk", "bus")) for disk in listed}

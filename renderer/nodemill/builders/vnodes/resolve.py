@@ -12,9 +12,11 @@ from nodemill.common.trees import Map, lookup
 from nodemill.groups import lifecycle, names
 from nodemill.groups.addresses import first_addresses, mac_address, read_static_ips
 from nodemill.groups.findings import Draft, Findings
+from nodemill.groups.hosts import slot_hosts
 from nodemill.groups.images import image_name
 from nodemill.groups.labels import NODE_REGISTRATION, node_labels
 from nodemill.groups.model import AddressRange, Labels, NodeGroup, Slot
+from nodemill.groups.zones import check_zones, failure_domains
 from nodemill.objects.vnodes import slot_spec
 
 _RULES = TABLES["vnodes"]
@@ -40,7 +42,7 @@ def resolve(draft: Draft) -> NodeGroup:
     version = lifecycle.version(draft, is_needed=joins or names_version)
     size = lifecycle.size(draft)
     lifecycle.check_budgets(draft)
-    lifecycle.check_drain_limit(draft)
+    check_zones(draft)
     labels = node_labels(draft)
     inputs = _cloud_init_inputs(draft, labels, joins)
     bootstrap = names.template(draft.release, draft.name, inputs, covered=inputs)
@@ -80,14 +82,13 @@ def is_replaced_in_place(settings: Map) -> bool:
 
 
 def _slots(draft: Draft, shared: Map, count: int, ranges: tuple[AddressRange, ...]) -> tuple[Slot, ...]:
-    release, hosts = draft.release, draft.settings.get("hosts", ())
-    for index, host in enumerate(hosts):
-        if host not in release.settings["drivers"]["libvirt"].get("hosts", ()):
-            draft.refuse("unknownHost", ("hosts", index), host)
-    addresses = first_addresses(ranges, count)
+    release, hosts = draft.release, slot_hosts(draft, count)
+    addresses, zones = first_addresses(ranges, count), failure_domains(draft.settings)
     slots = []
     for number in range(count):
-        own = {"host": hosts[number % len(hosts)]} if hosts else {}
+        own = {"host": hosts[number]} if hosts else {}
+        if zones:
+            own["failureDomain"] = zones[number % len(zones)]
         if number < len(addresses):
             own |= {"staticIP": addresses[number], "macAddress": mac_address(release, draft.name, number)}
         spec = slot_spec(shared, own)
@@ -123,7 +124,7 @@ def _cloud_init_inputs(draft: Draft, labels: Labels, joins: bool) -> Map:
     if joins:
         return {**inputs, "join": True}
     if "joinConfiguration" in spec and draft.sets(*NODE_REGISTRATION[:2]):
-        draft.warn(NODE_REGISTRATION[:2], "this is not used without join.enabled")
+        draft.warn("unused-key", NODE_REGISTRATION[:2], when="without join.enabled")
     return compact({**inputs, "kubeadmConfigSpec": compact({**spec, "joinConfiguration": None, "verbosity": None})})
 
 

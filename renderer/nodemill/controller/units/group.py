@@ -7,7 +7,7 @@ from nodemill.common.errors import BackendError
 from nodemill.common.parallel import in_parallel
 from nodemill.controller import addresses
 from nodemill.controller.specs import RefusedError, why_unreachable
-from nodemill.controller.store import FINALIZER, is_held
+from nodemill.controller.store import FINALIZER, has_finalizer
 from nodemill.controller.units.unit import IsInUse, Unit
 from nodemill.controller.vnode_match import is_machine_of
 from nodemill.objects import kinds
@@ -45,26 +45,26 @@ class Group(Unit):
     def reconcile_objects(self, machines: Sequence[Machine], is_in_use: IsInUse, held: addresses.Holders) -> None:
         store, is_leaving = self._store, is_deleted(self.root)
         if is_leaving and self._is_protected():
-            store.let_go(self.root)
+            store.remove_finalizer(self.root)
             return
         members = {} if is_leaving else {member["name"]: member for member in members_of(self.root)}
         # Our finalizer also records that a VNode was listed. One without it may be early, and is left alone.
         done = [
             vnode
             for vnode in self.vnodes
-            if is_held(vnode)
+            if has_finalizer(vnode)
             and (is_deleted(vnode) or vnode["metadata"]["name"] not in members)
             and self._is_gone(vnode, is_in_use)
         ]
-        in_parallel(lambda vnode: store.let_go(vnode) if is_deleted(vnode) else store.delete(vnode), done)
+        in_parallel(lambda vnode: store.remove_finalizer(vnode) if is_deleted(vnode) else store.delete(vnode), done)
         self._refresh()
         if not is_leaving:
-            store.hold(self.root)
+            store.add_finalizer(self.root)
             self._require_in_sight((item for item in self.vnodes if item["metadata"]["name"] not in members), is_in_use)
             self._provide_vnodes(members)
             self._require_addresses(members, held)
-        elif not machines and not any(map(is_held, self.vnodes)) and not approved_disks(self.root):
-            store.let_go(self.root)
+        elif not machines and not any(map(has_finalizer, self.vnodes)) and not approved_disks(self.root):
+            store.remove_finalizer(self.root)
         elif reason := why_unreachable(self.root["spec"]["template"], self._context.drivers):
             raise RefusedError(reason)
 
@@ -74,12 +74,12 @@ class Group(Unit):
     def _provide_vnodes(self, members: dict[str, Member]) -> None:
         """No machine is made before its VNode has our finalizer."""
         found = {name: self._store.get(kinds.VNODE, name) for name in members}
-        pending = [members[name] for name, vnode in found.items() if vnode is None or not is_held(vnode)]
+        pending = [members[name] for name, vnode in found.items() if vnode is None or not has_finalizer(vnode)]
         in_parallel(self._provide_vnode, pending)
         others = [vnode for vnode in self.vnodes if vnode["metadata"]["name"] not in members]
         listed = {name: self._store.get(kinds.VNODE, name) for name in members} if pending else found
         self.vnodes = [*others, *(vnode for vnode in listed.values() if vnode and self._is_own(vnode))]
-        if name := next((name for name, vnode in listed.items() if vnode is None or not is_held(vnode)), None):
+        if name := next((name for name, vnode in listed.items() if vnode is None or not has_finalizer(vnode)), None):
             raise BackendError(f"the VNode {name} is not ready to be run")
         if name := next((name for name, vnode in listed.items() if vnode and not self._is_own(vnode)), None):
             raise RefusedError(f"the VNode {name} is not of this group")
@@ -94,7 +94,7 @@ class Group(Unit):
         elif not self._is_own(vnode) or vnode.get("spec") != wanted["spec"]:
             raise RefusedError(f"the VNode {member['name']} is not the one that the group describes")
         elif not is_deleted(vnode):
-            self._store.hold(vnode)
+            self._store.add_finalizer(vnode)
 
     def _vnode(self, member: Member) -> Manifest:
         """With the group's labels and Helm's annotations, so that whoever deploys the group takes it for their own."""
@@ -123,12 +123,13 @@ class Remnant(Unit):
         return Target(self.name, is_removal=True, drain_seconds=0)  # the group's own limit went with it
 
     def machines_in_scope(self, machines: Sequence[Machine]) -> Sequence[Machine]:
-        doomed = [vnode for vnode in self.vnodes if is_held(vnode) and is_deleted(vnode)]
+        doomed = [vnode for vnode in self.vnodes if has_finalizer(vnode) and is_deleted(vnode)]
         return [machine for machine in machines if any(is_machine_of(vnode, machine) for vnode in doomed)]
 
     def reconcile_objects(self, machines: Sequence[Machine], is_in_use: IsInUse, held: addresses.Holders) -> None:
         in_parallel(
-            self._store.let_go, [item for item in self.vnodes if is_deleted(item) and self._is_gone(item, is_in_use)]
+            self._store.remove_finalizer,
+            [item for item in self.vnodes if is_deleted(item) and self._is_gone(item, is_in_use)],
         )
         self._refresh()
         if not self.machines_in_scope(machines):

@@ -6,7 +6,7 @@ from nodemill.common.errors import BackendError
 from nodemill.common.trees import lookup
 from nodemill.controller import addresses
 from nodemill.controller.specs import RefusedError, why_unreachable
-from nodemill.controller.store import is_held
+from nodemill.controller.store import has_finalizer
 from nodemill.controller.units.unit import IsInUse, Unit
 from nodemill.objects import kinds
 from nodemill.objects.manifest import Manifest
@@ -31,7 +31,7 @@ class Lone(Unit):
         if machines or self._is_gone(vnode, is_in_use):
             addresses.release(store, vnode, filter(None, [address, *(machine.static_ip for machine in machines)]))
         if is_deleted(vnode) and self._is_gone(vnode, is_in_use):
-            store.let_go(vnode)
+            store.remove_finalizer(vnode)
         self._refresh()
         self._require_in_sight(filter(is_deleted, self.vnodes), is_in_use)
         if address:
@@ -39,13 +39,13 @@ class Lone(Unit):
 
     def _take(self) -> None:
         """Of the controllers of a namespace, the first that can run it does."""
-        if not is_held(self.root):
+        if not has_finalizer(self.root):
             spec = self._context.targets.with_defaults(self.root)
             if reason := why_unreachable(spec, self._context.drivers):
                 raise RefusedError(reason)
-            self._store.hold(self.root, {TAKEN_BY: self._context.release, DRIVER_LABEL: spec["driver"]})
+            self._store.add_finalizer(self.root, {TAKEN_BY: self._context.release, DRIVER_LABEL: spec["driver"]})
         live = self._store.get(kinds.VNODE, self.root["metadata"]["name"])
-        if live is None or not is_held(live) or annotations_of(live).get(TAKEN_BY) != self._context.release:
+        if live is None or not has_finalizer(live) or annotations_of(live).get(TAKEN_BY) != self._context.release:
             self.vnodes = []
             raise BackendError("another controller may have taken it")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from nodemill.common.trees import Map, lookup
 from nodemill.controller import addresses
 from nodemill.controller.specs import RefusedError, why_unreachable
-from nodemill.controller.store import Store, is_held
+from nodemill.controller.store import Store, has_finalizer
 from nodemill.controller.targets import Targets
 from nodemill.objects import kinds
 from nodemill.objects.manifest import Manifest
@@ -48,7 +48,7 @@ class Unit(ABC):
     def _require_in_sight(self, leaving: Iterable[Manifest], is_in_use: IsInUse) -> None:
         """Or a successor could come up beside a machine that still runs, with its address."""
         for vnode in leaving:
-            if is_held(vnode) and not is_in_use(vnode) and not self._is_gone(vnode, is_in_use):
+            if has_finalizer(vnode) and not is_in_use(vnode) and not self._is_gone(vnode, is_in_use):
                 reason = why_unreachable(self._context.targets.with_defaults(vnode), self._context.drivers)
                 name, way_out = vnode["metadata"]["name"], "if the machine is gone, remove the VNode's finalizer"
                 raise RefusedError(f"the machine of {name} may still run, but {reason}; {way_out}")

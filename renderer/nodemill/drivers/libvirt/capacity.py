@@ -1,4 +1,4 @@
-"""Whether a host has the CPUs and the memory for its new machines. libvirt would say so only at their start."""
+"""Whether a host has the firmware, CPUs and memory for new machines. libvirt would say so only at their start."""
 
 import difflib
 import math
@@ -16,11 +16,14 @@ from nodemill.objects.vnodes import cpu_count
 from nodemill.rollout.model import Desired
 
 
-def cpu_problems(host: Host, creating: Sequence[Desired]) -> Iterator[str]:
+def platform_problems(host: Host, creating: Sequence[Desired]) -> Iterator[str]:
     domain_type = host.settings["domainType"]
-    offered = fromstring(host.connection.getDomainCapabilities(None, None, None, domain_type))
-    limits = [int(element.attrib["max"]) for element in offered.iterfind("vcpu")]
-    for desired in creating:
+    for desired in {desired.group: desired for desired in creating}.values():
+        machine = "q35" if desired.spec.get("chipset") == "q35" else None
+        offered = fromstring(host.connection.getDomainCapabilities(None, None, machine, domain_type))
+        limits = [int(element.attrib["max"]) for element in offered.iterfind("vcpu")]
+        if desired.spec.get("firmware") == "uefi" and offered.find("os/enum[@name='firmware'][value='efi']") is None:
+            yield f"{desired.group} asks for UEFI, and it has no such firmware; install OVMF there"
         if limits and (count := cpu_count(desired.spec["cpu"])) > limits[0]:
             yield f"{desired.group} asks for {count} CPUs, and a domain can have {limits[0]}; lower cpu.cores"
         if model := desired.spec["cpu"].get("model"):

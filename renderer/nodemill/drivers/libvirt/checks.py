@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from ipaddress import ip_address
 from xml.etree.ElementTree import fromstring, tostring
 
@@ -63,7 +64,7 @@ def _host_problems(inventory: Inventory, host: Host, creating: Sequence[Desired]
     if capabilities.find(f"guest/arch/domain[@type='{host.settings['domainType']}']") is None:
         yield f"it cannot run {host.settings['domainType']} domains; set domainType under drivers.libvirt"
     else:
-        yield from capacity.cpu_problems(host, creating)
+        yield from capacity.platform_problems(host, creating)
 
     ours = {machine.name for machine in seen.machines}
     foreign = {
@@ -123,4 +124,5 @@ def _address_problems(host: Host, address: str, interface: networks.Interface, o
                 yield f"{address} is taken: {interface.network} reserves {entry.get('ip')} for {entry.get('mac')}"
         for lease in networks.leases(host, interface.network):
             if lease["ipaddr"] == address and lease["mac"] != interface.mac:
-                yield f"{address} is taken: it is leased to {lease['mac']}"
+                end = f"{datetime.fromtimestamp(lease['expirytime'], UTC):%H:%M} UTC"
+                yield f"{address} is taken: it is leased to {lease['mac']} until {end}, even if that machine is gone"

@@ -14,7 +14,7 @@ from nodemill.drivers.libvirt.xml import NAMESPACE, xml
 from nodemill.rollout.model import Desired, Owner
 
 
-class _Disk(NamedTuple):
+class Disk(NamedTuple):
     name: str
     path: str
     format: str
@@ -57,20 +57,27 @@ def new_marks(owner: Owner, host: Host, desired: Desired, attached: list[Interfa
     )
 
 
-def domain_xml(host: Host, desired: Desired, marks: Marks, attached: list[Interface], placement: Placement) -> str:
-    owner, folder, spec = marks.owner, Pool(host).path, desired.spec
+def disks_of(desired: Desired, marks: Marks, folder: str) -> list[Disk]:
+    """The seed is the last."""
     listed = [
-        (disk["name"], disk_volume(owner, desired, disk["name"]), "qcow2", disk["disk"]["bus"])
-        for disk in spec["devices"]["disks"]
+        (disk["name"], disk_volume(marks.owner, desired, disk["name"]), "qcow2", disk["disk"]["bus"])
+        for disk in desired.spec["devices"]["disks"]
     ]
     # On virtio, because cloud kernels have no driver for a CD.
     listed.append(("cidata", marks.volumes[SEED], "raw", "virtio"))
-    disks = [
-        _Disk(name, f"{folder}/{file}", format_name, bus, ("vd" if bus == "virtio" else "sd") + _letters(index))
+    return [
+        Disk(name, f"{folder}/{file}", format_name, bus, ("vd" if bus == "virtio" else "sd") + _letters(index))
         for index, (name, file, format_name, bus) in enumerate(listed)
     ]
-    memory = spec["memory"]["guest"]
-    domain_type = host.settings["domainType"]
+
+
+def memory_mib(desired: Desired) -> int:
+    memory = desired.spec["memory"]["guest"]
+    return int(memory[:-2]) * (1024 if memory.endswith("Gi") else 1)
+
+
+def domain_xml(host: Host, desired: Desired, marks: Marks, attached: list[Interface], placement: Placement) -> str:
+    folder, spec, domain_type = Pool(host).path, desired.spec, host.settings["domainType"]
     return xml(
         "domain",
         domain_type=domain_type,
@@ -78,11 +85,13 @@ def domain_xml(host: Host, desired: Desired, marks: Marks, attached: list[Interf
         uuid=marks.uuid,
         marks_namespace=NAMESPACE,
         marks=marks.to_json(),
-        memory_mib=int(memory[:-2]) * (1024 if memory.endswith("Gi") else 1),
+        memory_mib=memory_mib(desired),
+        is_uefi=spec.get("firmware") == "uefi",
+        is_q35=spec.get("chipset") == "q35",
         cpu=spec["cpu"],
         cpu_model=spec["cpu"].get("model", "host-passthrough" if domain_type == "kvm" else ""),
         placement=placement,
-        disks=disks,
+        disks=disks_of(desired, marks, folder),
         interfaces=attached,
         serial_log=f"{folder}/{marks.volumes[SERIAL_LOG]}",
     )

@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
@@ -11,15 +11,16 @@ import libvirt
 
 from nodemill.common.errors import BackendError, TransientError
 from nodemill.common.trees import Map
-from nodemill.drivers.libvirt import images, networks, removal
+from nodemill.drivers.libvirt import drift, images, networks, removal, whereabouts
 from nodemill.drivers.libvirt.checks import problems
 from nodemill.drivers.libvirt.domain import disk_volume, domain_xml, new_marks
+from nodemill.drivers.libvirt.holds import copy_hold, hold_of
 from nodemill.drivers.libvirt.host import Host, Hosts
-from nodemill.drivers.libvirt.inventory import Inventory
+from nodemill.drivers.libvirt.inventory import Domain, Inventory
 from nodemill.drivers.libvirt.lock import locked
 from nodemill.drivers.libvirt.machines import Located, locate
-from nodemill.drivers.libvirt.marks import Marks, write_marks
-from nodemill.drivers.libvirt.names import COPY_OF_MARKS, FILES, SEED, SERIAL_LOG, volume_name
+from nodemill.drivers.libvirt.marks import Marks, write_marks, write_note
+from nodemill.drivers.libvirt.names import COPY_OF_MARKS, FILES, SEED, SERIAL_LOG, copy_of_hold, volume_name
 from nodemill.drivers.libvirt.placement import Placement, needs_placing, place
 from nodemill.drivers.libvirt.report import observation
 from nodemill.drivers.libvirt.retained import RetainedDisks
@@ -27,7 +28,21 @@ from nodemill.drivers.libvirt.seed import seed_image
 from nodemill.drivers.libvirt.state import Status, status_of
 from nodemill.drivers.libvirt.storage import GIB, Pool
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.model import Custody, Demand, Desired, Machine, Observation, Owner, RetainedDisk, State, Target
+from nodemill.rollout.model import (
+    Custody,
+    Demand,
+    Desired,
+    Key,
+    Machine,
+    Note,
+    Observation,
+    Owner,
+    RetainedDisk,
+    State,
+    Target,
+)
+
+_CONSOLE_BYTES = 2**20
 
 
 class LibvirtDriver:
@@ -37,12 +52,13 @@ class LibvirtDriver:
         self._last_seen = Observation()
         self._placing = threading.Lock()
         self._uploading = threading.Lock()  # two hosts may share a pool
+        self._recording = threading.Lock()
 
-    def observe(self) -> Observation:
+    def observe(self, wanted: Mapping[Key, Desired]) -> Observation:
         self._hosts.reconnect()
         self._hosts.confirm_locks()
         with self._looking() as inventory:
-            self._last_seen = observation(inventory)
+            self._last_seen = observation(inventory, wanted)
         return self._last_seen
 
     def check(self, demands: Sequence[Demand], seen: Observation) -> list[str]:
@@ -80,7 +96,7 @@ class LibvirtDriver:
         host = self._hosts.of(desired)
         with host.errors():
             pool, attached = Pool(host), networks.interfaces(host, desired)
-            marks = new_marks(self._owner, host, desired, attached)
+            marks = replace(new_marks(self._owner, host, desired, attached), lost_hosts=self._hosts.lost)
             # From here on, a volume with one of its names is one that this call has made.
             pool.refresh()
             for name in filter(pool.has, marks.volumes.values()):
@@ -88,8 +104,10 @@ class LibvirtDriver:
             disks = RetainedDisks(Inventory(self._hosts, self._owner)) if desired.retained_disks else None
             for problem in disks.problems(desired, None) if disks else ():
                 raise BackendError(problem)
+            pool.delete(copy_of_hold(self._owner, desired.name))  # of a machine that a person has deleted
             domain = self._define(host, desired, marks, attached)
             try:
+                self._record_whereabouts()
                 self._create_volumes(pool, desired, marks, attached)
                 if disks:
                     for disk in desired.retained_disks:
@@ -98,6 +116,7 @@ class LibvirtDriver:
             except (libvirt.libvirtError, BackendError):
                 with contextlib.suppress(libvirt.libvirtError, BackendError):
                     removal.remove_parts(self._hosts, host, pool, marks, domain)
+                    self._record_whereabouts()
                 raise
 
     def start(self, machine: Machine) -> None:
@@ -126,15 +145,45 @@ class LibvirtDriver:
             for name in () if located.doubt else located.retained.values():
                 RetainedDisks(inventory).set_home(name, located.host)
             write_marks(located.host, located.domain.handle, marks)
+        self._record_whereabouts()
 
-    def delete(self, machine: Machine, keep: frozenset[str]) -> None:
+    def repair(self, machine: Machine, desired: Desired | None) -> None:
+        with self._looking() as inventory:
+            located, _ = self._with_domain(inventory, machine)
+            if hold_of(inventory, located) or (located.doubt and not machine.is_stale):
+                raise TransientError("it has changed since it was seen")
+            for finding in list(drift.findings(located, desired, machine.is_stale)):
+                if finding.mend:
+                    finding.mend()
+
+    def note(self, machine: Machine, note: Note, text: str) -> None:
+        with self._looking() as inventory:
+            located = locate(inventory).get(machine.id)
+            if text or located is None or located.domain:  # remains have a hold to lift, and no more
+                located, domain = self._with_domain(inventory, machine)
+                write_note(domain.handle, note, text)
+            if note == Note.HOLD:
+                copy_hold(inventory, located, text)
+
+    def console(self, machine: Machine) -> str:
+        with self._looking() as inventory:
+            located = locate(inventory).get(machine.id)
+            if located is None or located.pool is None:
+                raise BackendError(f"the console of {machine.name} cannot be found: {machine.doubt or 'it is gone'}")
+            volume = located.marks.volumes[SERIAL_LOG]
+            start = max((located.pool.capacity(volume) or 0) - _CONSOLE_BYTES, 0)
+            return located.pool.read(volume, _CONSOLE_BYTES, start).decode(errors="replace")
+
+    def delete(self, machine: Machine, keep: frozenset[str]) -> str | None:
         keep = _kept(machine, keep)
         with self._looking(is_thorough=True) as inventory:
             located, pool = self._confirmed(inventory, machine)
             for obstacle in removal.obstacles(inventory, located, keep):
                 raise BackendError(obstacle)
             with located.host.errors():
-                removal.remove(inventory, located, pool, keep, self._clock)
+                remark = removal.remove(inventory, located, pool, keep, self._clock)
+        self._record_whereabouts()
+        return remark
 
     def delete_disk(self, disk: RetainedDisk) -> None:
         with self._looking(is_thorough=True) as inventory:
@@ -145,8 +194,7 @@ class LibvirtDriver:
 
     def close(self) -> None:
         for host in self._hosts.by_name.values():
-            with contextlib.suppress(BackendError):
-                host.close()
+            host.close()
 
     @contextlib.contextmanager
     def _looking(self, is_thorough: bool = False) -> Iterator[Inventory]:
@@ -159,13 +207,25 @@ class LibvirtDriver:
                 inventory = Inventory(self._hosts, self._owner)
             yield inventory
 
+    def _record_whereabouts(self) -> None:
+        if self._hosts.by_name.keys() != {""}:
+            with self._recording, self._looking() as inventory:
+                whereabouts.record(inventory, locate(inventory).values())
+
+    @staticmethod
+    def _with_domain(inventory: Inventory, machine: Machine) -> tuple[Located, Domain]:
+        if (located := locate(inventory).get(machine.id)) and located.domain:
+            return located, located.domain
+        raise BackendError(f"the domain of {machine.name} cannot be found: {machine.doubt or 'it is gone'}")
+
     @staticmethod
     def _confirmed(inventory: Inventory, machine: Machine) -> tuple[Located, Pool]:
         """A drain may take hours, so what the gate has judged is looked at again."""
         if (located := locate(inventory).get(machine.id)) and located.pool and not located.doubt:
             status = status_of(located.domain, located.marks, None) if located.domain else Status(State.INCOMPLETE)
             is_as_judged = status.busy in ("", machine.busy) and status.has_run <= machine.has_run
-            if is_as_judged and not status.doubt and set(located.missing_disks) <= set(machine.missing_disks):
+            is_free = not (status.doubt or (hold_of(inventory, located) and status.state != State.DELETING))
+            if is_as_judged and is_free and set(located.missing_disks) <= set(machine.missing_disks):
                 return located, located.pool
         raise TransientError((located and located.doubt) or "it has changed since it was seen")
 
@@ -205,7 +265,7 @@ class LibvirtDriver:
             lease["expirytime"] for lease in networks.leases(host, marks.dhcp_network) if lease["mac"] == marks.mac
         ]
         write_marks(host, domain, replace(marks, old_lease=max(expiries, default=0)))
-        host.write(domain.setAutostart, True)
+        host.write(domain.setAutostart, host.settings["autostart"])
         host.write(domain.create)
 
 

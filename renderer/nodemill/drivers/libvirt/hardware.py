@@ -73,7 +73,7 @@ def _device(root: Element, parent: Element | None) -> Device | None:
     if (mediated := root.find("capability[@type='mdev']")) is not None:
         uuid = mediated.findtext("uuid") or "-".join(root.findtext("name", "").split("_")[1:6])
         card = None if parent is None else _device(parent, None)
-        kind = _attribute(mediated, "type", "id")
+        kind = attribute(mediated, "type", "id")
         return Device(uuid, kind, _numa_node(parent), frozenset([uuid]), parent=card.address if card else "")
     pci = root.find("capability[@type='pci']")
     if pci is None or pci.find("capability[@type='pci-bridge']") is not None:
@@ -81,7 +81,7 @@ def _device(root: Element, parent: Element | None) -> Device | None:
     physical = pci.find("capability[@type='phys_function']/address")
     return Device(
         address=_pci_address({name: pci.findtext(name, "0") for name in _PCI_FIELDS}),
-        kind=":".join(_attribute(pci, part, "id").removeprefix("0x") for part in ("vendor", "product")),
+        kind=":".join(attribute(pci, part, "id").removeprefix("0x") for part in ("vendor", "product")),
         cell=_numa_node(root),
         group=frozenset(_pci_address(member.attrib) for member in pci.iterfind("iommuGroup/address")),
         is_used_by_host=root.findtext("driver/name", "vfio-pci") != "vfio-pci",
@@ -90,11 +90,11 @@ def _device(root: Element, parent: Element | None) -> Device | None:
 
 
 def _numa_node(root: Element | None) -> int | None:
-    node = _attribute(root, "capability/numa", "node")
+    node = attribute(root, "capability/numa", "node")
     return int(node) if node.isdecimal() else None
 
 
-def _attribute(root: Element | None, path: str, name: str) -> str:
+def attribute(root: Element | None, path: str, name: str) -> str:
     element = None if root is None else root.find(path)
     return "" if element is None else element.get(name, "")
 
@@ -110,14 +110,14 @@ def read_holdings(domains: Iterable[str]) -> Holdings:
         for pin in root.iterfind("cputune/vcpupin"):
             held.cpus |= _numbers(pin.attrib["cpuset"])
         if root.find(f"metadata/{{{NAMESPACE}}}*") is None:  # in ours it only names the NUMA node
-            held.cpus |= _numbers(_attribute(root, "vcpu", "cpuset"))
+            held.cpus |= _numbers(attribute(root, "vcpu", "cpuset"))
         for path in ("devices/hostdev/source/address", "devices/interface[@type='hostdev']/source/address"):
             for address in (item.attrib for item in root.iterfind(path) if item.attrib.keys() & {"uuid", "slot"}):
                 held.devices.add(address.get("uuid") or _pci_address(address))
-        cells = _numbers(_attribute(root, "numatune/memory", "nodeset"))
+        cells = _numbers(attribute(root, "numatune/memory", "nodeset"))
         has_huge_pages = root.find("memoryBacking/hugepages") is not None
         page_size = (
-            int(_attribute(root, "memoryBacking/hugepages/page", "size") or 2048) if has_huge_pages else PLAIN_PAGES
+            int(attribute(root, "memoryBacking/hugepages/page", "size") or 2048) if has_huge_pages else PLAIN_PAGES
         )
         if len(cells) == 1 or has_huge_pages:
             held.memory[min(cells) if len(cells) == 1 else None, page_size] += int(root.findtext("memory", "0"))

@@ -5,15 +5,14 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import libvirt
 
 from nodemill.common.errors import BackendError, TransientError
 from nodemill.common.trees import Map
+from nodemill.drivers.libvirt.connection import Connection
 from nodemill.drivers.libvirt.hardware import Hardware, Holdings, read_hardware, read_holdings
-from nodemill.drivers.libvirt.ssh import with_known_hosts
 from nodemill.rollout.model import Desired, Owner
 
 T = TypeVar("T")
@@ -27,7 +26,8 @@ _ABSENT = {
 }
 # A lost connection is not among them: the lock went with it.
 _TRANSIENT = {libvirt.VIR_ERR_OPERATION_TIMEOUT, libvirt.VIR_ERR_RESOURCE_BUSY}
-_KEEPALIVE_SECONDS, _KEEPALIVE_COUNT = 5, 6
+_CONNECT_SECONDS = 20
+_RECONNECT_SECONDS = 2  # for a host that has failed before, or is declared lost
 
 
 class Host:
@@ -37,24 +37,26 @@ class Host:
         self.label = f"the libvirt host {name or re.sub(r'//.*@', '//', settings['uri'])}"
         # libvirt refuses to refresh a pool while a volume is being made in it.
         self.pool_lock = hosts.pool_locks[settings["uri"]]
+        self.link = Connection(settings["uri"])
+        self.is_lost = settings.get("state") == "lost"
         self._hosts = hosts
 
-    @cached_property
-    def connection(self) -> Any:
-        _start_event_loop()
-        with with_known_hosts(self.settings["uri"]) as uri:
-            connection = libvirt.open(uri)
-        connection.setKeepAlive(_KEEPALIVE_SECONDS, _KEEPALIVE_COUNT)
-        return connection
-
     @property
-    def is_cut_off(self) -> bool:
-        return "connection" in vars(self) and not self.connection.isAlive()
+    def connection(self) -> Any:
+        return self.link.handle()
 
     def write(self, call: Callable[..., T], *arguments: object) -> T:
         """Every change goes through here, so that none is made once a lock is gone."""
         self._hosts.confirm_locks()
+        if not self._hosts.answers(self):  # and so it has no lock of ours
+            raise BackendError(f"{self.label} could not be reached when this run began")
         return call(*arguments)
+
+    def pool_fault(self) -> str:
+        """An inactive pool hides the disks that it has. Those of a lost host are given up anyway."""
+        name = self.settings["pool"]
+        pool = None if self.is_lost else found(self.connection.storagePoolLookupByName, name)
+        return f"{self.label}: the storage pool {name} is not active; start it" if pool and not pool.isActive() else ""
 
     def hardware(self) -> Hardware:
         try:
@@ -79,9 +81,8 @@ class Host:
             raise _translated(error, self.label) from None
 
     def close(self) -> None:
-        if "connection" in vars(self):
-            with self.errors():
-                vars(self).pop("connection").close()
+        with suppress(libvirt.libvirtError):
+            self.link.close()
 
 
 class Hosts:
@@ -94,7 +95,29 @@ class Hosts:
         self.pool_locks: dict[str, threading.RLock] = defaultdict(threading.RLock)  # by URI
         self.by_name = {name: Host(name, shared | own, self) for name, own in entries.items()}
         # Two entries may be one libvirtd, with other pools or networks.
-        self.daemons = list({host.settings["uri"]: host for host in self.by_name.values()}.values())
+        self._all_daemons = list({host.settings["uri"]: host for host in self.by_name.values()}.values())
+        self.daemons = self._all_daemons  # those that answer
+        self._failures: dict[str, str] = {}  # of the others, by URI
+
+    @property
+    def silent(self) -> dict[str, str]:
+        """Why each host that is not declared lost cannot be reached, by its name."""
+        failures = ((host, self._failures.get(host.settings["uri"])) for host in self.by_name.values())
+        return {host.name: why for host, why in failures if why and not host.is_lost}
+
+    @property
+    def lost(self) -> list[str]:
+        return [host.name for host in self.by_name.values() if host.is_lost]
+
+    def why_unseen(self, name: str) -> str:
+        """With the way out. It is empty if we see what the host has, or are told that it has nothing."""
+        fix = f"drivers.libvirt.hosts.{name}.state to lost" if name else "it up under drivers.libvirt.hosts as lost"
+        if name not in self.by_name:
+            return f"is not listed; list it again, and if it is gone for good, set {fix}"
+        return f"cannot be reached; bring it back, or set {fix}" if name in self.silent else ""
+
+    def answers(self, host: Host) -> bool:
+        return host.settings["uri"] not in self._failures
 
     def of(self, desired: Desired) -> Host:
         if desired.host not in self.by_name:
@@ -108,7 +131,7 @@ class Hosts:
         try:
             yield
         except libvirt.libvirtError as error:
-            suspects = [host for host in self.by_name.values() if host.is_cut_off] or self.daemons
+            suspects = [host for host in self.by_name.values() if host.link.is_cut_off] or self.daemons
             raise _translated(error, " or ".join(host.label for host in suspects)) from None
 
     def confirm_locks(self) -> None:
@@ -120,11 +143,30 @@ class Hosts:
                     raise BackendError(f"{host.label}: the lock {lock.name()} is gone, so this run stops; {fix}")
 
     def reconnect(self) -> None:
-        """Never under the lock, which went with the connection."""
+        """Finds out which hosts answer, and raises if none does. Never under the lock, which covers only those."""
+        if self.locks:
+            return
         for host in self.by_name.values():
-            if host.is_cut_off and not self.locks:
-                with suppress(BackendError):
-                    host.close()
+            if host.link.is_cut_off:
+                host.close()
+        for daemon in self._all_daemons:
+            daemon.link.begin()
+        self._failures = {host.settings["uri"]: why for host in self._all_daemons if (why := self._failure(host))}
+        self.daemons = list(filter(self.answers, self._all_daemons))
+        if not self.daemons:
+            raise BackendError("\n".join(self._failures.values()))
+
+    def _failure(self, daemon: Host) -> str:
+        before = self._failures.get(daemon.settings["uri"])
+        patience = _RECONNECT_SECONDS if before or daemon.is_lost else _CONNECT_SECONDS
+        try:
+            daemon.link.handle(patience if self._all_daemons[1:] else None)
+            entries = (host for host in self.by_name.values() if host.settings["uri"] == daemon.settings["uri"])
+            return next(filter(None, map(Host.pool_fault, entries)), "")
+        except libvirt.libvirtError as error:
+            return str(_translated(error, daemon.label))
+        except TimeoutError:
+            return before or f"{daemon.label}: no answer in {patience} s"
 
 
 def _translated(error: Any, label: str) -> BackendError:
@@ -140,16 +182,3 @@ def found(look_up: Callable[..., T], *arguments: object) -> T | None:
         if error.get_error_code() in _ABSENT:
             return None
         raise
-
-
-@cache
-def _start_event_loop() -> None:
-    """Keepalives need it, and they turn a host that has gone silent into an error."""
-
-    def run() -> None:
-        while True:
-            libvirt.virEventRunDefaultImpl()
-
-    libvirt.registerErrorHandler(lambda context, error: None, None)  # or libvirt prints each one as well
-    libvirt.virEventRegisterDefaultImpl()
-    threading.Thread(target=run, daemon=True).start()

@@ -1,4 +1,4 @@
-"""One look at the domains and volumes of every host, ours or not."""
+"""One look at the domains and volumes of every host that answers, ours or not."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -31,16 +31,17 @@ class Domain:
         self.is_active = "id" in self.description.attrib
         self.marks = own_marks(self.description)
         # Files go by their names alone, as two hosts may mount one pool in different places.
-        self.attached = _files(self.description, "devices/disk/source")
-        self.files = _files(self.description, "devices/disk//source")  # with their backing chains
+        self.attached = files_in(self.description, "devices/disk/source")
+        self.files = files_in(self.description)
         if self.is_active and not self.marks:  # a disk may be attached from its next start on
-            self.files |= _files(fromstring(handle.XMLDesc(libvirt.VIR_DOMAIN_XML_INACTIVE)), "devices/disk//source")
+            self.files |= files_in(fromstring(handle.XMLDesc(libvirt.VIR_DOMAIN_XML_INACTIVE)))
 
     def __str__(self) -> str:
         return f"the domain {self.name} on {self.host.label}"
 
 
-def _files(description: Element, path: str) -> set[str]:
+def files_in(description: Element, path: str = "devices/disk//source") -> set[str]:
+    """By default, those of its disks with their backing chains."""
     return {basename(source.get("file") or source.get("volume", "")) for source in description.iterfind(path)}
 
 
@@ -97,5 +98,5 @@ class Inventory:
         for name, handle in sorted(handles.items()):
             if found(handle.isActive):
                 yield Pool(self._listed.get((uri, name), daemon), handle)
-            elif (uri, name) in self._listed:
-                raise BackendError(f"{daemon.label}: the storage pool {name} is not active; start it")
+            elif (host := self._listed.get((uri, name))) and not host.is_lost:
+                raise BackendError(host.pool_fault() or f"{host.label}: the storage pool {name} has just been stopped")

@@ -11,6 +11,8 @@ from nodemill.drivers.libvirt.names import FILES, parse_retained, retained_name
 from nodemill.drivers.libvirt.remains import remains
 from nodemill.drivers.libvirt.storage import Pool
 
+DRAIN = "rescue what you need from it, and then set that host's state to draining, which deletes it"
+
 
 @dataclass(frozen=True)
 class Located:
@@ -21,6 +23,11 @@ class Located:
     pool: Pool | None  # None if it is not active
     domain: Domain | None  # None if only its volumes are left
     doubt: str = ""
+    is_superseded: bool = False  # its slot got another machine while its host was declared lost
+
+    @property
+    def is_stale(self) -> bool:
+        return self.domain is not None and (self.is_superseded or self.host.is_lost)
 
     @property
     def id(self) -> str:
@@ -57,7 +64,22 @@ def locate(inventory: Inventory) -> dict[str, Located]:
     for marks, pool in remains(inventory, [machine.marks for machine in machines]):
         left[marks.name].append((marks, pool))
     machines += [_without_domain(inventory, own) for own in left.values()]
-    return {item.id: replace(item, doubt=item.doubt or next(_doubts(inventory, item), "")) for item in machines}
+    superseded = _superseded(machines)
+    return {
+        item.id: replace(
+            item,
+            doubt=item.doubt or next(_doubts(inventory, item, superseded), ""),
+            is_superseded=item.id in superseded,
+        )
+        for item in machines
+    }
+
+
+def _superseded(machines: list[Located]) -> set[str]:
+    """Their IDs."""
+    made = sorted((item.marks for item in machines if item.marks.phase == "made"), key=lambda marks: marks.created)
+    given_up = {(marks.key[:2], host): marks.created for marks in made for host in marks.lost_hosts}
+    return {item.id for item in machines if item.marks.created < given_up.get((item.marks.key[:2], item.host.name), "")}
 
 
 def _with_domain(inventory: Inventory, copies: list[tuple[Marks, Domain]]) -> Located:
@@ -87,6 +109,8 @@ def _without_domain(inventory: Inventory, shown: list[tuple[Marks, Pool]]) -> Lo
     if marks.host not in inventory.hosts.by_name:
         fix = "list that host again, or if the machine is gone, delete its volumes by hand"
         return replace(machine, doubt=f"it may still run on {host_called(marks.host)}, which is not listed; {fix}")
+    for silent in inventory.hosts.silent:  # which may share the pool
+        return replace(machine, doubt=f"it may be on {host_called(silent)}, which {inventory.hosts.why_unseen(silent)}")
     for _, other in others:
         if any(other.has(name) and not pool.has_same(name, other) for name in machine.disks.values()):
             return replace(machine, doubt=f"its disks in {pool} and in {other} differ; delete the stale ones")
@@ -103,14 +127,18 @@ def _entry(inventory: Inventory, marks: Marks, found_on: Host) -> Host:
     return made_on if made_on and made_on.settings["uri"] == found_on.settings["uri"] else found_on
 
 
-def _doubts(inventory: Inventory, machine: Located) -> Iterator[str]:
+def _doubts(inventory: Inventory, machine: Located, superseded: set[str]) -> Iterator[str]:
     marks = machine.marks
+    if machine.domain and machine.host.is_lost:
+        yield f"it is a stale machine of {host_called(machine.host.name)}, which is declared lost and answers; {DRAIN}"
     if machine.pool is None:
         yield f"{machine.host.label} has no active storage pool {marks.pool}, which holds its disks; start that pool"
     for user, name in inventory.users([*marks.volumes.values(), *machine.retained.values()], but_for=machine.id):
         is_ours = user.marks is not None and user.marks.owner == marks.owner
-        if machine.domain is None and is_ours and name in machine.retained.values():
-            continue  # its successor has the retained disk by now
+        has_passed_on = machine.domain is None or machine.id in superseded
+        has_inherited = user.uuid in superseded and not user.is_active
+        if is_ours and name in machine.retained.values() and (has_passed_on or has_inherited):
+            continue  # the retained disk is the successor's by now
         fix = "detach the volume there, or undefine that domain"
         if machine.domain is None:
             uuid = f" and the UUID {marks.uuid}" if marks.uuid else ""

@@ -8,9 +8,10 @@ from xml.etree.ElementTree import Element
 import libvirt
 
 from nodemill.common.names import SUFFIX_DIGITS
+from nodemill.common.wording import printable
 from nodemill.drivers.libvirt.host import Host
 from nodemill.drivers.libvirt.xml import NAMESPACE, xml
-from nodemill.rollout.model import Key, Owner
+from nodemill.rollout.model import Key, Note, Owner
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Marks:
     manager: str = ""
     cluster: str = ""
     retained_disks: list[str] = field(default_factory=list)
+    lost_hosts: list[str] = field(default_factory=list)  # when it was made; what they have of its slot is stale
 
     @property
     def owner(self) -> Owner:
@@ -66,8 +68,20 @@ def own_marks(description: Element) -> Marks | None:
 
 
 def write_marks(host: Host, domain: Any, marks: Marks) -> None:
+    host.write(_set_metadata, domain, "nodemill", NAMESPACE, xml("marks", marks=marks.to_json()))
+
+
+def read_note(description: Element, note: Note) -> str:
+    return description.findtext(f"metadata/{{{NAMESPACE}/{note}}}note", "")
+
+
+def write_note(domain: Any, note: Note, text: str) -> None:
+    """libvirt keeps one element for each namespace, so this cannot undo another run's write of the marks."""
+    _set_metadata(domain, note.value, f"{NAMESPACE}/{note}", xml("note", text=printable(text)) if text else None)
+
+
+def _set_metadata(domain: Any, prefix: str, namespace: str, element: str | None) -> None:
     # A domain that was undefined while it ran has no stored definition.
     flags = libvirt.VIR_DOMAIN_AFFECT_CONFIG if domain.isPersistent() else 0
     flags |= libvirt.VIR_DOMAIN_AFFECT_LIVE if domain.isActive() else 0
-    element = xml("marks", marks=marks.to_json())
-    host.write(domain.setMetadata, libvirt.VIR_DOMAIN_METADATA_ELEMENT, element, "nodemill", NAMESPACE, flags)
+    domain.setMetadata(libvirt.VIR_DOMAIN_METADATA_ELEMENT, element, prefix, namespace, flags)

@@ -7,13 +7,14 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from nodemill.rollout.model import Owner
+from nodemill.rollout.model import Key, Owner
 
 # A machine's volumes besides its disks, by their keys in Marks.volumes. No disk's name starts with a dot.
 SEED, SERIAL_LOG, COPY_OF_MARKS = ".seed", ".serial", ".marks"
 FILES = {SEED: "seed.iso", SERIAL_LOG: "serial.log", COPY_OF_MARKS: "marks.json"}
 
 _RETAINED = re.compile(r"([^_]+)_([0-9]+)_(.+)\.retained(?:\.unfinished|@(.*))?")
+_MACHINE_FLAG = re.compile(r"([^_]+)_([0-9]+)_([0-9a-f]+)\.machine@([^@]*)@(.*)")
 
 
 class Retained(NamedTuple):
@@ -25,6 +26,14 @@ class Retained(NamedTuple):
     home: str | None  # the host that a home flag names
 
 
+class Flagged(NamedTuple):
+    """What a machine's flag says."""
+
+    key: Key
+    host: str
+    static_ip: str
+
+
 def prefix(owner: Owner) -> str:
     # No namespace, release or machine has an underscore in its name.
     return f"{owner.namespace}_{owner.release}_"
@@ -32,6 +41,10 @@ def prefix(owner: Owner) -> str:
 
 def volume_name(owner: Owner, machine: str, file: str) -> str:
     return f"{prefix(owner)}{machine}_{file}"
+
+
+def copy_of_hold(owner: Owner, machine: str) -> str:
+    return volume_name(owner, machine, "hold.txt")
 
 
 def retained_name(owner: Owner, group: str, slot: int, disk: str) -> str:
@@ -46,6 +59,17 @@ def parse_retained(owner: Owner, name: str) -> Retained | None:
 def home_flag(retained: str, host: str) -> str:
     """Says that the retained disk has been made, and on which host."""
     return f"{retained}@{quote(host, safe='')}"
+
+
+def machine_flag(owner: Owner, flagged: Flagged) -> str:
+    """Says that another host has the machine."""
+    key, place = flagged.key, "@".join(quote(part, safe="") for part in (flagged.host, flagged.static_ip))
+    return volume_name(owner, f"{key.group}_{key.slot}", f"{key.digits}.machine@{place}")
+
+
+def parse_machine_flag(owner: Owner, name: str) -> Flagged | None:
+    match = _MACHINE_FLAG.fullmatch(name, len(prefix(owner))) if name.startswith(prefix(owner)) else None
+    return Flagged(Key(match[1], int(match[2]), match[3]), unquote(match[4]), unquote(match[5])) if match else None
 
 
 def unfinished_flag(copy: str) -> str:

@@ -110,20 +110,45 @@ def reservations(network: Any, flags: int = 0) -> list[dict[str, str]]:
     return [entry.attrib for entry in fromstring(network.XMLDesc(flags)).iterfind("ip/dhcp/host")]
 
 
+def reserving_network(host: Host, marks: Marks) -> Any:
+    """None if the machine has no reservation, or the host no such network."""
+    has_one = marks.dhcp_network and marks.static_ip
+    return found(host.connection.networkLookupByName, marks.dhcp_network) if has_one else None
+
+
+def reservation_of(marks: Marks) -> dict[str, str]:
+    return {"mac": marks.mac, "name": marks.name, "ip": marks.static_ip}
+
+
+def is_for(entry: dict[str, str], marks: Marks) -> bool:
+    """A person may have changed it. A slot's machines share a MAC, so an entry with another name is not its own."""
+    return entry.get("name") == marks.name or (entry.get("mac") == marks.mac and "name" not in entry)
+
+
+def copies_of_reservations(network: Any) -> dict[int, list[dict[str, str]]]:
+    """Those of the running network and of its definition, by the flag that changes each."""
+    copies = {}
+    if network.isActive():
+        copies[libvirt.VIR_NETWORK_UPDATE_AFFECT_LIVE] = reservations(network)
+    if network.isPersistent():
+        copies[libvirt.VIR_NETWORK_UPDATE_AFFECT_CONFIG] = reservations(network, libvirt.VIR_NETWORK_XML_INACTIVE)
+    return copies
+
+
 def set_reserved(host: Host, marks: Marks, is_reserved: bool) -> None:
-    """In the running network and in its definition, so that the address outlives a restart of either."""
-    network = found(host.connection.networkLookupByName, marks.dhcp_network) if marks.dhcp_network else None
-    if network is None or not marks.static_ip:
+    """In both copies, so that the address outlives a restart of the network or the host."""
+    if not (network := reserving_network(host, marks)):
         return
-    entry = {"mac": marks.mac, "name": marks.name, "ip": marks.static_ip}
-    copies = {
-        libvirt.VIR_NETWORK_UPDATE_AFFECT_LIVE: network.isActive() and (entry in reservations(network)) != is_reserved,
-        libvirt.VIR_NETWORK_UPDATE_AFFECT_CONFIG: network.isPersistent()
-        and (entry in reservations(network, libvirt.VIR_NETWORK_XML_INACTIVE)) != is_reserved,
-    }
-    if flags := sum(flag for flag, differs in copies.items() if differs):
-        command = (
-            libvirt.VIR_NETWORK_UPDATE_COMMAND_ADD_LAST if is_reserved else libvirt.VIR_NETWORK_UPDATE_COMMAND_DELETE
-        )
-        element = xml("reservation", mac=marks.mac, name=marks.name, address=marks.static_ip)
-        host.write(network.update, command, libvirt.VIR_NETWORK_SECTION_IP_DHCP_HOST, -1, element, flags)
+    copies, wanted = copies_of_reservations(network), reservation_of(marks) if is_reserved else None
+
+    def update(command: int, entry: dict[str, str], flags: int) -> None:
+        section = libvirt.VIR_NETWORK_SECTION_IP_DHCP_HOST
+        if flags:
+            host.write(network.update, command, section, -1, xml("reservation", entry=entry), flags)
+
+    own = (entry for entries in copies.values() for entry in entries if is_for(entry, marks) and entry != wanted)
+    for entry in {str(entry): entry for entry in own}.values():
+        update(libvirt.VIR_NETWORK_UPDATE_COMMAND_DELETE, entry, sum(flag for flag in copies if entry in copies[flag]))
+    if wanted:
+        lacking = sum(flag for flag in copies if wanted not in copies[flag])
+        update(libvirt.VIR_NETWORK_UPDATE_COMMAND_ADD_LAST, wanted, lacking)

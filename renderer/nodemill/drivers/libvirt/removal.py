@@ -15,13 +15,17 @@ from nodemill.drivers.libvirt.host import Host, Hosts, found
 from nodemill.drivers.libvirt.inventory import Domain, Inventory
 from nodemill.drivers.libvirt.machines import Located
 from nodemill.drivers.libvirt.marks import Marks, write_marks
-from nodemill.drivers.libvirt.names import COPY_OF_MARKS, FILES, SERIAL_LOG, copied_flag, volume_name
+from nodemill.drivers.libvirt.names import COPY_OF_MARKS, FILES, SERIAL_LOG, copied_flag, copy_of_hold, volume_name
 from nodemill.drivers.libvirt.state import has_sent_packets
 from nodemill.drivers.libvirt.storage import Pool
 from nodemill.rollout.clock import Clock
 
 _SHUTDOWN_SECONDS = 60
-_UNDEFINE_FLAGS = libvirt.VIR_DOMAIN_UNDEFINE_MANAGED_SAVE | libvirt.VIR_DOMAIN_UNDEFINE_CHECKPOINTS_METADATA
+_UNDEFINE_FLAGS = (
+    libvirt.VIR_DOMAIN_UNDEFINE_MANAGED_SAVE
+    | libvirt.VIR_DOMAIN_UNDEFINE_CHECKPOINTS_METADATA
+    | libvirt.VIR_DOMAIN_UNDEFINE_NVRAM
+)
 
 
 def obstacles(inventory: Inventory, machine: Located, keep: frozenset[str]) -> Iterator[str]:
@@ -43,8 +47,9 @@ def obstacles(inventory: Inventory, machine: Located, keep: frozenset[str]) -> I
             yield obstacle
 
 
-def remove(inventory: Inventory, machine: Located, pool: Pool, keep: frozenset[str], clock: Clock) -> None:
-    marks, domain, disks = machine.marks, machine.domain, retained.RetainedDisks(inventory)
+def remove(inventory: Inventory, machine: Located, pool: Pool, keep: frozenset[str], clock: Clock) -> str | None:
+    """Gives a remark if its guest had to be powered off."""
+    marks, domain, disks, remark = machine.marks, machine.domain, retained.RetainedDisks(inventory), None
     if not (domain and domain.is_active):
         for name in filter(pool.is_open_elsewhere, machine.disks.values()):
             who = "a guest on a host that is not listed, or another program"
@@ -54,8 +59,8 @@ def remove(inventory: Inventory, machine: Located, pool: Pool, keep: frozenset[s
         # Until its disks are copied it stays a whole machine, which the old values would start again.
         if keep.isdisjoint(present):
             _mark_as_going(domain, marks)
-        _stop(domain, marks, clock)
-    for disk, name in machine.retained.items():
+        remark = _stop(domain, marks, clock)
+    for disk, name in () if machine.is_superseded else machine.retained.items():
         if pool.has(name):
             disks.set_home(name, machine.host)
         elif disk in keep and disk in machine.missing_disks:
@@ -70,6 +75,7 @@ def remove(inventory: Inventory, machine: Located, pool: Pool, keep: frozenset[s
     if domain and not keep.isdisjoint(present):
         found(_mark_as_going, domain, marks)  # a transient one went when it stopped
     remove_parts(inventory.hosts, machine.host, pool, marks, domain and domain.handle)
+    return remark
 
 
 def remove_parts(hosts: Hosts, host: Host, pool: Pool, marks: Marks, domain: Any) -> None:
@@ -80,7 +86,7 @@ def remove_parts(hosts: Hosts, host: Host, pool: Pool, marks: Marks, domain: Any
         with daemon.errors():
             networks.set_reserved(daemon, marks, False)
     last = [volume_name(marks.owner, marks.name, FILES[key]) for key in (SERIAL_LOG, COPY_OF_MARKS)]
-    flags = [copied_flag(marks.volumes[disk]) for disk in marks.data_disks]
+    flags = [copy_of_hold(marks.owner, marks.name), *(copied_flag(marks.volumes[disk]) for disk in marks.data_disks)]
     for name in [*(name for name in marks.volumes.values() if name not in last), *flags, *last]:
         pool.delete(name)
     if domain:
@@ -99,7 +105,7 @@ def _mark_as_going(domain: Domain, marks: Marks) -> None:
         found(write_marks, domain.host, domain.handle, going)
 
 
-def _stop(domain: Domain, marks: Marks, clock: Clock) -> None:
+def _stop(domain: Domain, marks: Marks, clock: Clock) -> str | None:
     host, handle = domain.host, domain.handle
 
     def has_stopped() -> bool:
@@ -110,8 +116,12 @@ def _stop(domain: Domain, marks: Marks, clock: Clock) -> None:
             host.write(handle.shutdown)
 
     # A guest that never came up or is paused will not hear the request, and libvirt reports success either way.
-    if found(lambda: handle.state()[0]) == libvirt.VIR_DOMAIN_RUNNING and has_sent_packets(domain, marks):
+    can_hear = found(lambda: handle.state()[0]) == libvirt.VIR_DOMAIN_RUNNING and has_sent_packets(domain, marks)
+    if can_hear:
         Thread(target=ask, daemon=True).start()  # a QEMU that hangs never answers
         clock.wait_for(has_stopped, _SHUTDOWN_SECONDS)
-    if not has_stopped():
-        host.write(handle.destroy)
+    if has_stopped():
+        return None
+    host.write(handle.destroy)
+    why = f"did not shut down within {_SHUTDOWN_SECONDS} s" if can_hear else "was paused or had not booted"
+    return f"powered off by force, as its guest {why}"

@@ -27,8 +27,10 @@ class RetainedDisks:
                     places[parsed[:3]] = pool
         for place, pool in places.items():
             name = retained_name(self._owner, *place)
-            holder = next(iter(self._holders(name)), pool)
-            yield RetainedDisk(name, "libvirt", *place, holder.host.name, doubt=self._doubt(name, *place[:2]))
+            holders, homes = [holder.host.name for holder in self._holders(name)], sorted(self._homes[name])
+            host = next(iter([home for home in homes if home in holders] or holders or homes), pool.host.name)
+            doubt = self._doubt(name, *place[:2])
+            yield RetainedDisk(name, "libvirt", *place, host, doubt=doubt, is_missing=not holders)
 
     def problems(self, desired: Desired, predecessor: Located | None) -> Iterator[str]:
         """Why the machine would not get the data that its slot has."""
@@ -79,17 +81,19 @@ class RetainedDisks:
     def _holders(self, name: str) -> list[Pool]:
         return [pool for pool in self._inventory.pools_with(name) if pool in self._inventory.listed_pools]
 
-    def _unlisted_home(self, name: str) -> str:
+    def _unseen_home(self, name: str) -> str:
         for home in sorted(self._homes[name] - self._inventory.hosts.by_name.keys()):
             fix = f"list it again, or to give up that host, delete the volume {home_flag(name, home)} on every host"
             return f"is on {host_called(home)}, which is not listed; {fix}"
+        for home in sorted(self._homes[name] & self._inventory.hosts.silent.keys()):
+            return f"is on {host_called(home)}, which {self._inventory.hosts.why_unseen(home)}"
         return ""
 
     def _rival(self, name: str, pool: Pool) -> Pool | None:
         return next((other for other in self._holders(name) if not pool.has_same(name, other)), None)
 
     def _doubt(self, name: str, group: str, slot: int) -> str:
-        if elsewhere := self._unlisted_home(name):
+        if elsewhere := self._unseen_home(name):
             return f"it {elsewhere}"
         for user, _ in self._inventory.users([name]):
             if not (user.marks and (user.marks.owner, *user.marks.key[:2]) == (self._owner, group, slot)):
@@ -101,7 +105,7 @@ class RetainedDisks:
     def _problem(self, desired: Desired, disk: str, size: int, pool: Pool, predecessor: Located | None) -> str:
         name = source = retained_name(self._owner, desired.group, desired.slot, disk)
         has_domain = bool(predecessor and predecessor.domain and disk in predecessor.retained)
-        if not has_domain and (elsewhere := self._unlisted_home(name)):
+        if not has_domain and (elsewhere := self._unseen_home(name)):
             return f"needs its retained disk {disk}, but that {elsewhere}"
         for user, _ in self._inventory.users([name], but_for=predecessor.id if predecessor else ""):
             return f"would share its retained disk {disk} with {user}; detach it there"

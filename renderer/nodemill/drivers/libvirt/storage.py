@@ -81,10 +81,10 @@ class Pool:
         volume = self._volume(name)
         return Backing(volume.path(), _format(volume), volume.info()[1])
 
-    def read(self, name: str, limit: int) -> bytes:
+    def read(self, name: str, limit: int, offset: int = 0) -> bytes:
         chunks: list[bytes] = []
         stream = self.host.connection.newStream()
-        self._volume(name).download(stream, 0, limit)
+        self._volume(name).download(stream, offset, limit)
         while chunk := stream.recv(_CHUNK_BYTES):
             chunks.append(chunk)
         stream.finish()

@@ -37,7 +37,8 @@ def problems(
     needed: Counter[str] = Counter()
     for demand in demands:
         try:
-            _check_spec(owner, catalog, demand.creating[0])
+            for one_of_each_zone in {desired.zone: desired for desired in demand.creating}.values():
+                _check_spec(owner, catalog, one_of_each_zone)
             needed += _peak_use(owner, catalog, demand, inventory)
             for desired in demand.creating:
                 for wanted in requests.volumes(owner, desired, catalog):

@@ -1,13 +1,14 @@
 """The OpenStack driver. Ports and volumes are made before their server and deleted after it, each with its marks."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from http import HTTPStatus
 
 from nodemill.common.errors import BackendError, TransientError
 from nodemill.common.trees import Map
-from nodemill.drivers.openstack import checks, deletion, marks, retention
-from nodemill.drivers.openstack.catalog import Catalog
+from nodemill.drivers.openstack import checks, deletion, drift, marks, retention
+from nodemill.drivers.openstack.catalog import Catalog, UnusableSpecError
 from nodemill.drivers.openstack.cloud import Cloud, RefusedError
 from nodemill.drivers.openstack.creation import Creator
 from nodemill.drivers.openstack.inventory import Inventory, Parts, snapshotted, take_inventory
@@ -15,9 +16,22 @@ from nodemill.drivers.openstack.lease import Lease
 from nodemill.drivers.openstack.machines import machines, unmarked
 from nodemill.drivers.openstack.writer import Writer
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.model import Custody, Demand, Desired, Machine, Observation, Owner, RetainedDisk, Target
+from nodemill.rollout.model import (
+    Custody,
+    Demand,
+    Desired,
+    Key,
+    Machine,
+    Note,
+    Observation,
+    Owner,
+    RetainedDisk,
+    State,
+    Target,
+)
 
 _WAKE_UP = {"SHUTOFF": "os-start", "PAUSED": "unpause", "SUSPENDED": "resume"}
+_CONSOLE_LINES = 10_000
 
 
 class OpenStackDriver:
@@ -30,10 +44,14 @@ class OpenStackDriver:
         self._creator = Creator(owner, self._cloud, self._writer)
         self._inventory = Inventory()  # as last observed
 
-    def observe(self) -> Observation:
+    def observe(self, wanted: Mapping[Key, Desired]) -> Observation:
         self._lease.ensure_not_lost()  # a run that only waits has to stop too, and a controller to lock anew
         self._inventory = inventory = take_inventory(self._cloud, self._owner)
-        found = (machine for key in inventory.parts for machine in machines(inventory, key))
+        found = (
+            self._with_drift(machine, wanted.get(key))
+            for key in inventory.parts
+            for machine in machines(inventory, key)
+        )
         return Observation(tuple(found), tuple(retention.retained_disks(inventory)))
 
     def check(self, demands: Sequence[Demand], seen: Observation) -> list[str]:
@@ -75,8 +93,7 @@ class OpenStackDriver:
         """The server comes last, so that it needs marks for as long as any of its parts does."""
         inventory = self._inventory
         _ensure_unchanged(inventory, machine)
-        parts = inventory.parts[machine.key]
-        (server,) = (server for server in parts.servers if server["id"] == machine.id)
+        parts, server = inventory.parts[machine.key], inventory.server_of(machine)
         lacking = unmarked(inventory, machine.key, server)
         for volume in {item["id"]: item for item in (*parts.used_volumes, *lacking.volumes)}.values():
             if not marks.has_own_id(volume) or marks.custody(volume) != custody:
@@ -90,6 +107,27 @@ class OpenStackDriver:
             if error.status != HTTPStatus.CONFLICT:
                 raise
             raise TransientError(str(error)) from None  # it has been locked, or has begun a task, since we looked
+
+    def repair(self, machine: Machine, desired: Desired | None) -> None:
+        inventory = self._inventory
+        _ensure_unchanged(inventory, machine)
+        for disk, volume in drift.to_attach(inventory, desired, inventory.server_of(machine)) if desired else ():
+            body = {"volumeAttachment": {"volumeId": volume["id"], "tag": disk}}
+            self._writer.write("compute", "POST", f"/servers/{machine.id}/os-volume_attachments", body)
+            if self._writer.settled(volume["id"]).get("status") != "in-use":
+                raise BackendError(f"{self._cloud.label}: Nova did not attach the volume {volume['id']}")
+
+    def note(self, machine: Machine, note: Note, text: str) -> None:
+        path = f"/servers/{machine.id}"
+        if note == Note.HOLD:
+            description = marks.description_with_hold(self._cloud.request("compute", "GET", path)["server"], text)
+            self._cloud.request("compute", "PUT", path, {"server": {"description": description}})
+        else:
+            self._cloud.request("compute", "POST", f"{path}/metadata", {"metadata": marks.halt(text)})
+
+    def console(self, machine: Machine) -> str:
+        body = {"os-getConsoleOutput": {"length": _CONSOLE_LINES}}
+        return str(self._cloud.request("compute", "POST", f"/servers/{machine.id}/action", body)["output"] or "")
 
     def delete(self, machine: Machine, keep: frozenset[str]) -> None:
         inventory = self._inventory
@@ -115,6 +153,17 @@ class OpenStackDriver:
     def close(self) -> None:
         self._cloud.close()
 
+    def _with_drift(self, machine: Machine, desired: Desired | None) -> Machine:
+        if machine.state not in (State.READY, State.STOPPED) or machine.busy or machine.doubt:
+            return machine
+        given = desired.spec["openstack"] if desired else {}
+        flavor = given.get("flavor", "")
+        if "flavorID" in given:  # a server shows only its flavor's name
+            with suppress(UnusableSpecError):
+                flavor = self._catalog.flavor(given)["name"]
+        server = self._inventory.server_of(machine)
+        return replace(machine, drift=tuple(drift.drift(self._inventory, machine.key, server, desired, flavor)))
+
     def _deletion_problems(self, inventory: Inventory, going: Sequence[Machine], keep: frozenset[str]) -> list[str]:
         planned = [deletion.deletion(inventory, machine, keep) for machine in going]
         with_snapshots = snapshotted(self._cloud) if any(item.going.volumes for item in planned) else set()
@@ -128,7 +177,7 @@ class OpenStackDriver:
 def _ensure_unchanged(inventory: Inventory, judged: Machine) -> None:
     """A step may have waited for its turn, and the latest look may show more than the one that it was decided on."""
     for now in machines(inventory, judged.key):
-        is_same = (now.id, now.has_run, now.busy) == (judged.id, judged.has_run, judged.busy)
+        is_same = (now.id, now.has_run, now.busy, now.hold) == (judged.id, judged.has_run, judged.busy, judged.hold)
         if is_same and not now.doubt and set(now.data_disks) <= set(judged.data_disks):
             return
     raise TransientError("it has changed since it was last seen")

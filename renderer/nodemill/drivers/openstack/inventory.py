@@ -8,7 +8,7 @@ from functools import cached_property
 from nodemill.common.trees import Map
 from nodemill.drivers.openstack import marks
 from nodemill.drivers.openstack.cloud import Cloud
-from nodemill.rollout.model import Key, Owner
+from nodemill.rollout.model import Key, Machine, Owner
 
 Slot = tuple[str, int]
 
@@ -39,6 +39,9 @@ class Inventory:
 
     def servers_in(self, slot: Slot) -> list[Map]:
         return [server for parts in self.parts_in(slot) for server in parts.servers]
+
+    def server_of(self, machine: Machine) -> Map:
+        return next(server for server in self.parts[machine.key].servers if server["id"] == machine.id)
 
     def retained_as(self, slot: Slot, disk: str) -> list[Map]:
         return named(self.retained.get(slot, ()), disk)

@@ -5,6 +5,7 @@ A process creates its own and then lists them all. It withdraws if another is al
 
 import contextlib
 import os
+import re
 import socket
 import threading
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from nodemill.common.errors import BackendError
+from nodemill.common.holder import lock_is_taken, this_process
 from nodemill.common.moments import Moment
 from nodemill.common.trees import Map
 from nodemill.drivers.openstack.cloud import Cloud
@@ -90,10 +92,9 @@ class Lease:
         now = datetime.fromisoformat(ours["created_at"])  # the cloud's time, so that our own clock does not matter
         for other in (group for group in self._all() if group["id"] != ours["id"]):
             if not _is_abandoned(other, now):
-                raise BackendError(
-                    f"{self._cloud.label}: another nodemill is changing this release; try again when it is done, "
-                    f"or {LEASE_SECONDS} s after it was killed"
-                )
+                taken = lock_is_taken("".join(re.findall(r"\((.*)\)", other["description"])), other["created_at"])
+                fix = f"try again when it is done, or {LEASE_SECONDS} s after it was killed"
+                raise BackendError(f"{self._cloud.label}: {taken}; {fix}")
             self._remove(other)
 
     def _remove(self, group: Map) -> None:
@@ -111,7 +112,7 @@ class Lease:
 
 
 def _holder() -> str:
-    return f"held by {os.getpid()} on {_process_table()}"
+    return f"held by {os.getpid()} on {_process_table()} ({this_process()})"
 
 
 def _process_table() -> str:

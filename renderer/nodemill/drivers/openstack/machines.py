@@ -42,7 +42,6 @@ def _machine(inventory: Inventory, key: Key, server: Map) -> Machine:
     takes_marks = states.takes_metadata(server) and all(map(states.volume_takes_metadata, volumes))
     is_markable = takes_marks and not doubt  # marking one of two candidates would be choosing it
     first_port = min(parts.ports, key=lambda port: port["created_at"], default={})
-    status = "" if server["status"] == "ACTIVE" else f"its status is {server['status']}"
     return Machine(
         id=server["id"],
         name=server["name"],
@@ -51,8 +50,10 @@ def _machine(inventory: Inventory, key: Key, server: Map) -> Machine:
         state=states.state(server),
         static_ip=marks.mark(server, "address"),
         address=marks.mark(server, "address") or lookup(first_port, ("fixed_ips", 0, "ip_address"), ""),
+        other_addresses=tuple(item["ip_address"] for port in parts.ports for item in port.get("fixed_ips", ())),
+        runs_on=server.get("OS-EXT-SRV-ATTR:host") or server.get("hostId", ""),
         created=server["created"],
-        detail=lookup(server, ("fault", "message"), status)[:300] or doubt,
+        detail=states.detail(server) or doubt,
         facts=marks.facts(server),
         data_disks=_data_disks(parts) if has_run else (),
         custody=marks.custody(server),
@@ -62,6 +63,8 @@ def _machine(inventory: Inventory, key: Key, server: Map) -> Machine:
         missing_disks=_missing_disks(inventory, key),
         needs_marks=is_markable and (any(lacking) or not marks.has_own_id(server)),
         is_markable=is_markable,
+        hold=marks.hold(server),
+        halt=marks.mark(server, "halt"),
     )
 
 

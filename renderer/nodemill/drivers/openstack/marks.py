@@ -9,12 +9,13 @@ import re
 
 from nodemill.common.names import SUFFIX_DIGITS
 from nodemill.common.trees import Map
-from nodemill.rollout.model import Custody, Desired, Key, Owner
+from nodemill.rollout.model import Custody, Desired, Hold, Key, Owner
 
 PENDING = "pending"  # a volume's `id` until just before it is given to a server, so such a volume holds no data
 
 _PREFIX = "nodemill:"
 _RETAINS = f"{_PREFIX}retains="
+_HOLD = f"{_PREFIX}hold="
 _LONGEST_VALUE = 255
 
 
@@ -67,6 +68,21 @@ def is_copy(resource: Map) -> bool:
 
 def is_from_backup(volume: Map) -> bool:
     return "src_backup_id" in volume["metadata"]
+
+
+def hold(server: Map) -> Hold | None:
+    ours = Hold.from_note((server.get("description") or "").partition(_HOLD)[2])
+    return ours or (Hold("Nova has it locked") if server.get("locked") else None)
+
+
+def description_with_hold(server: Map, note: str) -> str | None:
+    """Unlike its metadata, a server's description can be changed in every status."""
+    own_words = (server.get("description") or "").partition(_HOLD)[0].strip()
+    return f"{own_words} {_HOLD + note if note else ''}".strip() or None
+
+
+def halt(why: str) -> dict[str, str]:
+    return marked(halt=why.encode("unicode_escape").decode()[:_LONGEST_VALUE])
 
 
 def retains_tag(disk: str) -> str:

@@ -5,7 +5,7 @@ import gzip
 from typing import NamedTuple
 
 from nodemill.common.merging import compact
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import Map
 from nodemill.drivers.openstack import marks
 from nodemill.drivers.openstack.catalog import Catalog, UnusableSpecError
 from nodemill.objects.vnodes import binding_profile
@@ -71,11 +71,12 @@ def volumes(owner: Owner, desired: Desired, catalog: Catalog) -> list[Volume]:
     server = desired.spec["openstack"]
 
     def volume(disk: str, size: int, given: Map, is_retained: bool = False, **more: str) -> Volume:
+        zone = given.get("availabilityZone")
         body = {
             "name": f"{desired.group}-{desired.slot}-{disk}" if is_retained else f"{desired.name}-{disk.lstrip('.')}",
             "size": size,
             "volume_type": given.get("type"),
-            "availability_zone": lookup(given, ("availabilityZone", "name"), server.get("availabilityZone")),
+            "availability_zone": zone.get("name", server.get("availabilityZone")) if zone else None,
             "metadata": marks.metadata(
                 owner, desired, id=marks.PENDING, disk=disk, retained="true" if is_retained else ""
             ),
@@ -87,9 +88,8 @@ def volumes(owner: Owner, desired: Desired, catalog: Catalog) -> list[Volume]:
         found.append(volume(ROOT, root["sizeGiB"], root, imageRef=catalog.image(desired.spec["image"])["id"]))
     for device in server.get("additionalBlockDevices", ()):
         if device["storage"]["type"] == "Volume":
-            found.append(
-                volume(device["name"], device["sizeGiB"], device["storage"]["volume"], device.get("retain", False))
-            )
+            given = device["storage"].get("volume", {})
+            found.append(volume(device["name"], device["sizeGiB"], given, device.get("retain", False)))
     return found
 
 

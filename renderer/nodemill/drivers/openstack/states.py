@@ -1,6 +1,6 @@
-"""What Nova's and Cinder's statuses mean to us. docs/openstack.md lists them all."""
+"""What Nova's and Cinder's statuses mean to us. docs/reference/openstack.md lists them all."""
 
-from nodemill.common.trees import Map
+from nodemill.common.trees import Map, lookup
 from nodemill.rollout.model import State
 
 SOFT_DELETED = "SOFT_DELETED"
@@ -11,6 +11,7 @@ _RUNNING = 1  # a power state
 _SETTLED = {
     "ACTIVE": State.READY,
     "ERROR": State.FAILED,
+    "UNKNOWN": State.UNKNOWN,
     **dict.fromkeys(("SHUTOFF", "PAUSED", "SUSPENDED", "SHELVED", "SHELVED_OFFLOADED"), State.STOPPED),
 }
 _BOOTING = ("BUILD", "REBOOT", "HARD_REBOOT")
@@ -37,19 +38,30 @@ def state(server: Map) -> State:
     status, task = server["status"], server.get(_TASK) or ""
     if task in ("deleting", "soft-deleting") or (status in ("DELETED", SOFT_DELETED) and not task):
         return State.DELETING
-    if never_launched(server):
+    if never_launched(server) or server.get("host_status") == "DOWN":
         return State.FAILED
+    if has_silent_host(server):  # its status is only the last that the host has told
+        return State.UNKNOWN
     if status in _GUEST_MAY_RUN and server.get("OS-EXT-STS:power_state") == _RUNNING:
         return State.READY
     settled = _SETTLED.get(status, State.STARTING)
     return State.STARTING if task.startswith(_BOOTING_TASKS) or (task and settled == State.STOPPED) else settled
 
 
+def detail(server: Map) -> str:
+    if has_silent_host(server):
+        return "its host does not answer; have that brought back, or powered off and marked as forced down"
+    if server.get("host_status") == "DOWN":
+        return "its host is marked as down"
+    status = "" if server["status"] == "ACTIVE" else f"its status is {server['status']}"
+    return str(lookup(server, ("fault", "message"), status))[:300]
+
+
 def busy(server: Map) -> str:
     status, task = server["status"], server.get(_TASK) or ""
     if status in _BOOTING or state(server) == State.DELETING or never_launched(server):
         return ""
-    if status not in _SETTLED:
+    if status not in _SETTLED or status == "UNKNOWN":
         return _BUSY.get(status, f"in the status {status}")
     return f"in the task {task}" if task and not task.startswith((*_BOOTING_TASKS, *_STOPPING_TASKS)) else ""
 

@@ -9,6 +9,7 @@ from nodemill.common.errors import InputError, Problem
 from nodemill.common.trees import lookup
 from nodemill.gitops.external import argo, flux, kustomize
 from nodemill.gitops.external.charts import chart_files
+from nodemill.gitops.external.deployers import deployed_folders, local_folder
 from nodemill.gitops.external.recipe import Recipe, recipe_of
 from nodemill.gitops.external.side import Side, beside
 from nodemill.gitops.stored import is_manifest_file, read_objects
@@ -23,7 +24,7 @@ from nodemill.values.releases import DEFAULT_NAMESPACE, Release
 from nodemill.values.sources import Source
 
 _DEPLOYS = re.compile(rb"HelmRelease|argoproj\.io|cluster\.x-k8s\.io")
-_DEPLOYS_FURTHER = re.compile(rb"(?m)^kind:\W*(Application|HelmRelease)")
+_DEPLOYS_FURTHER = re.compile(rb"(?m)^apiVersion:\W*(argoproj\.io|helm\.toolkit\.fluxcd\.io)/")
 _FLUX_EDITS = ("patches", "components", "images", "namePrefix", "nameSuffix", "postBuild")
 
 
@@ -85,19 +86,12 @@ class _Search:
 
     def _deployed_folders(self) -> Iterator[tuple[str, str]]:
         """Each with the namespace of those of its objects that name none. One may also be another's base."""
-        for item in (item for objects in self._files.values() for item in objects):
-            if kind_of(item)[:2] == flux.KUSTOMIZATION and (folder := self._local(lookup(item, ("spec", "path"), "."))):
-                yield folder, lookup(item, ("spec", "targetNamespace")) or DEFAULT_NAMESPACE
-            for source in argo.sources_of(item) if kind_of(item)[:2] == argo.APPLICATION else ():
-                if "path" in source and (folder := self._local(source["path"])) in self._kustomized_folders():
-                    yield str(folder), lookup(item, ("spec", "destination", "namespace")) or DEFAULT_NAMESPACE
+        for found in deployed_folders(self._side, (item for objects in self._files.values() for item in objects)):
+            if found.is_by_flux or found.folder in self._kustomized_folders():
+                yield found.folder, found.namespace
 
     def _is_component(self, kustomization: str) -> bool:
         return bool(re.search(rb"(?m)^kind:\W*Component", self._side.read(kustomization) or b""))
-
-    def _local(self, path: object) -> str | None:
-        folder = beside(self._side.root, str(path).lstrip("/"))
-        return folder if self._side.names(folder) else None
 
     def _outermost(self, folders: list[str]) -> list[str]:
         inputs = {}
@@ -182,13 +176,14 @@ class _Search:
     def _not_followed(self, item: Manifest) -> Iterator[str]:
         reference, spec = Reference.of(item), item.get("spec") or {}
         if reference.kind[:2] == flux.KUSTOMIZATION:
-            if not self._local(lookup(spec, ("path",), ".")):
+            if not local_folder(self._side, lookup(spec, ("path",), ".")):
                 yield f"the {reference} deploys a folder that this repository lacks"
             elif edits := [name for name in _FLUX_EDITS if lookup(spec, (name,))]:
                 yield f"the {reference} has {' and '.join(edits)}, which plans do not apply"
         elif reference.kind[:2] == argo.APPLICATION:
             for path in filter(None, (lookup(source, ("path",)) for source in argo.sources_of(item))):
-                yield from () if self._local(path) else [f"the {reference} deploys {path}, which this repository lacks"]
+                if not local_folder(self._side, path):
+                    yield f"the {reference} deploys {path}, which this repository lacks"
         elif is_indirect(reference.kind) and reference.kind.group not in (kinds.CLUSTER_API, flux.HELM_RELEASE[0]):
             yield f"the {reference} is not followed; list what it deploys as releases"
 

@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from nodemill.common.errors import InputError, Problem
 from nodemill.gitops.external.charts import remote_parts
-from nodemill.gitops.external.helm import HelmRun, blind_spots, render
+from nodemill.gitops.external.deployers import deployed_folders
+from nodemill.gitops.external.helm import HelmRun, Rendered, blind_spots, render
 from nodemill.gitops.external.recipe import Recipe, inputs, is_whole, recipe_of
 from nodemill.gitops.external.side import Side, Snapshot, opened
 from nodemill.gitops.files import Files, WorkTree
@@ -20,6 +21,7 @@ from nodemill.plan.model import Plan
 from nodemill.trace.edits import ChartChange, Edits, edits_between
 from nodemill.trace.plans import distrusting
 from nodemill.values.releases import Release
+from nodemill.values.sources import Source
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -38,17 +40,35 @@ class Comparison:
 def compare_all(pairs: Sequence[Pair], then: Files, project: str, ref: str) -> list[Comparison | Plan]:
     """A release that is unchanged, or that cannot be rendered, gives its plan at once."""
     with opened(then, project, ref) as old, opened(WorkTree(), project) as new:
-        return _on_every_core(lambda pair: _outcome(old, new, pair), pairs)
+        outcomes = _on_every_core(lambda pair: _outcome(old, new, pair), pairs)
+        # A release whose Kustomization or Application is removed goes with it, and may take others along.
+        remaining = {index: was for index, (was, now) in enumerate(pairs) if was and now}
+        while gone := _withdrawn(old, new, outcomes, remaining):
+            for index in gone:
+                outcomes[index] = _outcome(old, new, (remaining.pop(index), None))
+        return outcomes
 
 
 def render_all(releases: Sequence[Release], project: str) -> list[list[Manifest]]:
     def objects_of(release: Release) -> list[Manifest]:
         with _blaming(side, release):
             recipe = recipe_of(side, release)
-            return [*recipe.objects, *(item for run in recipe.runs.values() for item in render(side, run))]
+            return [*recipe.objects, *(item for run in recipe.runs.values() for item in render(side, run).objects)]
 
     with opened(WorkTree(), project) as side:
         return _on_every_core(objects_of, releases)
+
+
+def _withdrawn(old: Side, new: Side, outcomes: Sequence[Comparison | Plan], releases: dict[int, Release]) -> list[int]:
+    compared = [item for item in outcomes if isinstance(item, Comparison)]
+    was = {found.folder for item in compared for found in deployed_folders(old, item.base.objects) if found.is_pruned}
+    now = {found.folder for item in compared for found in deployed_folders(new, item.head.objects)}
+    return [index for index, release in releases.items() if _reads(release, was - now) and not _reads(release, now)]
+
+
+def _reads(release: Release, folders: set[str]) -> bool:
+    source = release.source or Source()
+    return not folders.isdisjoint((*source.kustomize, *source.manifests))
 
 
 def _on_every_core(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -96,17 +116,19 @@ def _compare(old: Side, new: Side, was: Release | None, now: Release | None) -> 
     charts: list[ChartChange] = []
     for title, run in ((title, run) for title, run in new_runs.items() if title not in failed):
         with _blaming(new, release, title), distrusting():
-            clusters = {pool.cluster for pool in take_inventory(new_objects[title]).pools.values()}
+            clusters = {pool.cluster for pool in take_inventory(new_objects[title].objects).pools.values()}
         subject = f"the {title} of {release.name}" if title else f"the release {release.name}"
-        unseen += [f"In {subject}, {gap}." for gap in (blind_spots(new, run) if clusters else run.gaps)]
+        unseen += [
+            f"In {subject}, {gap}." for gap in (blind_spots(new, run, new_objects[title]) if clusters else run.gaps)
+        ]
         renamed = (other for other in old_runs.values() if (other.namespace, other.name) == (run.namespace, run.name))
         if former := old_runs.get(title) or next(renamed, None):
             charts += _chart_changes(old, former, new, run, frozenset(clusters))
             if why := _doubt(former, run, subject):
                 doubts |= dict.fromkeys(clusters, why)
 
-    def comparable(rendered: dict[str, list[Manifest]]) -> Iterator[Manifest]:
-        return (item for title, own in rendered.items() if title not in failed for item in own)
+    def comparable(rendered: dict[str, Rendered]) -> Iterator[Manifest]:
+        return (item for title, own in rendered.items() if title not in failed for item in own.objects)
 
     return Comparison(
         Base([*old_recipe.objects, *comparable(old_objects)], old.label, unseen=tuple(unseen)),
@@ -130,7 +152,7 @@ class _Rendering:
         with _blaming(self._side, self._release):
             return recipe_of(self._side, self._release) if self._release else Recipe()
 
-    def render(self, runs: dict[str, HelmRun]) -> dict[str, list[Manifest]]:
+    def render(self, runs: dict[str, HelmRun]) -> dict[str, Rendered]:
         """A chart that fails does not keep the others from being planned."""
         rendered = {}
         for title, run in runs.items():

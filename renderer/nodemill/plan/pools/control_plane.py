@@ -38,6 +38,8 @@ class ControlPlane(Pool):
         names = {references_in(cluster).get("controlPlane"): cluster["metadata"]["name"] for cluster in clusters}
         for pool in super().gather(roots, objects):
             pool.cluster_name = names.get(pool.reference, "")
+            if check := objects.get(pool.reference.sibling(kinds.MACHINE_HEALTH_CHECK)):
+                pool.parts.append(check)
             yield pool
 
     @property

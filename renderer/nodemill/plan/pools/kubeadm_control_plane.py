@@ -1,5 +1,7 @@
 """Cluster API's KubeadmControlPlane. It holds its bootstrap inline, and compares that with each machine's."""
 
+import json
+import re
 from collections.abc import Iterator
 from typing import Self
 
@@ -24,6 +26,7 @@ _NOT_COMPARED: tuple[KeyPath, ...] = (
 )
 _LOCAL_MODE = (CLUSTER, "featureGates", "ControlPlaneKubeletLocalMode")  # the controller turns it on from 1.31 to 1.35
 _SKIP_DNS = "controlplane.cluster.x-k8s.io/skip-coredns"
+_OUR_RESOURCES = re.compile(r'"kind":"EncryptionConfiguration".*"resources":(\["[^]]*\])')
 
 
 class KubeadmControlPlane(ControlPlane):
@@ -60,6 +63,10 @@ class KubeadmControlPlane(ControlPlane):
                 f"No machine gets the new {INIT}, as the one that started the cluster matches the {JOIN}. "
                 "Cluster API 1.11 and earlier replace that machine."
             )
+        if self._renewal_days > before._renewal_days:
+            yield f"Any machine whose certificates expire within {self._renewal_days} days is replaced at once."
+        if not all(map(before._encrypts, self._encrypted)):
+            yield "Until the last old machine is gone, its API server cannot read what the new ones have encrypted."
 
     def refusals(self, before: Self | None) -> Iterator[str]:
         yield from self.skipped_minor(before)
@@ -74,6 +81,31 @@ class KubeadmControlPlane(ControlPlane):
         yield from (fault for fault in self._faults(before) if fault not in passed)
         if before:
             yield from self._refused_steps(before)
+
+    def hazards(self, before: Self) -> Iterator[str]:
+        if lost := [resource for resource in before._encrypted if not self._encrypts(resource)]:
+            yield (
+                f"its API servers could not read what they have encrypted ({', '.join(lost)}). To decrypt that, first "
+                "give them a configuration of your own that writes with identity and still reads with etcd's key"
+            )
+
+    @property
+    def _renewal_days(self) -> int:
+        before = lookup(self.spec, ("rollout", "before")) or self.spec.get("rolloutBefore")
+        return int(lookup(before, ("certificatesExpiryDays",)) or 0)
+
+    @property
+    def _encrypted(self) -> list[str]:
+        """The resources that it encrypts with our key. A configuration that we have not written may cover any."""
+        files = lookup(self.spec, (_CONFIG, "files")) or ()
+        if not any(lookup(file, ("contentFrom", "secret", "name")) == f"{self.cluster}-etcd-key" for file in files):
+            return []
+        listed = (_OUR_RESOURCES.search(file.get("content") or "") for file in files)
+        return next((list(json.loads(found[1])) for found in listed if found), ["*.*"])
+
+    def _encrypts(self, resource: str) -> bool:
+        group = resource.partition(".")[2]
+        return not {resource, f"*.{group}", "*.*"}.isdisjoint(self._encrypted)
 
     def _faults(self, before: Self | None = None) -> list[str]:
         config = self._stored(before)

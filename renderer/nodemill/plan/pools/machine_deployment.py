@@ -17,6 +17,7 @@ from nodemill.objects.clusterapi import (
 from nodemill.objects.kinds import TEMPLATE_SPEC
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import release_of
+from nodemill.objects.policy import is_scheduled
 from nodemill.objects.reference import Reference, references_in
 from nodemill.plan.budget import Strategy
 from nodemill.plan.pools.pool import ROLLOUT_AFTER, Pool
@@ -36,7 +37,8 @@ class MachineDeployment(Pool):
     def strategy(self) -> Strategy:
         given = rollout_strategy(self.root)
         budget = _DEFAULT_BUDGET | given.get("rollingUpdate", {})
-        return Strategy(budget["maxUnavailable"], budget["maxSurge"], on_delete=given["type"] == "OnDelete")
+        on_delete = given["type"] == "OnDelete"
+        return Strategy(budget["maxUnavailable"], budget["maxSurge"], on_delete, is_scheduled(self.root))
 
     @classmethod
     def gather(cls, roots: list[Manifest], objects: Mapping[Reference, Manifest]) -> Iterator[Self]:

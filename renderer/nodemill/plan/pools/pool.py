@@ -37,6 +37,7 @@ class Pool(ABC):
     running: int | None = None  # how many machines it has, if a cluster was asked
     progress: Progress | None = None
     is_paused_from_outside: bool = False  # as with its Cluster
+    max_age_seconds: int = 0  # by its release's `rollout`; 0 for no limit
     left_out: list[Manifest] = field(default_factory=list)  # parts that it uses, and that are not compared
 
     @property

@@ -10,7 +10,7 @@ cloudCredentialsSecretName: cloud-credentials  # a Secret with a clouds.yaml, wh
 nodeGroupDefaults:
   machineRootVolume: {diskSize: 50}
 
-# A group's name is its identity: renaming one deletes its machines.
+# A group's name is its identity: under a new name, it gets new machines.
 nodeGroups:
   general:
     machineFlavor: m1.large  # a new flavor replaces the machines

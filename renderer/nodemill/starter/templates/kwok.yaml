@@ -7,7 +7,7 @@ kubernetesVersion: 1.34.3
 nodeGroupDefaults:
   nodeTaints: [{key: simulated, effect: NoSchedule}]
 
-# A group's name is its identity: renaming one deletes its Nodes.
+# A group's name is its identity: under a new name, it gets new Nodes.
 nodeGroups:
   general:
     driver: kwok

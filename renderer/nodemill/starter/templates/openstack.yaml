@@ -6,7 +6,7 @@ machineImage: ubuntu-24.04
 drivers:
   openstack: {cloud: openstack}  # an entry of your clouds.yaml
 
-# A group's name is its identity: renaming one deletes its machines.
+# A group's name is its identity: under a new name, it gets new machines.
 nodeGroups:
   general:
     driver: openstack

@@ -1,0 +1,1 @@
+"""A control plane that kubeadm runs."""

@@ -1,0 +1,1 @@
+addonsOnly: false
