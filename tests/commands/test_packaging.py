@@ -1,17 +1,23 @@
-"""nodemill as users get it: from a wheel, from a git URL, and as a packaged chart."""
+"""nodemill as users get it: from a wheel, from a git URL, and as a chart in a registry."""
 
 import os
 import pkgutil
-import re
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
+import yaml
 
 import nodemill
+from tests.support.charts import running_registry
 from tests.support.engines import ROOT, Rendered, run_helm, run_program
 from tools.binaries import binary
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("packaging")]
+
+VERSION = yaml.safe_load((ROOT / "chart/Chart.yaml").read_text())["version"]
 
 
 def checked(*command, **options):
@@ -24,7 +30,7 @@ def checked(*command, **options):
 def source(tmp_path_factory):
     """A repository with the files of this work tree, committed or not."""
     folder = tmp_path_factory.mktemp("source")
-    for name in ("chart", "renderer", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+    for name in ("chart", "renderer", "tools", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, folder / name)
     for step in (["init"], ["add", "."], ["commit", "-m", "All"]):
         checked("git", "-c", "user.name=test", "-c", "user.email=test@example.org", *step, cwd=folder)
@@ -40,32 +46,58 @@ def programs(tmp_path_factory):
     return folder / "bin"
 
 
-@pytest.mark.xdist_group("packaging")
+@pytest.fixture(scope="module")
+def dist(source):
+    checked(sys.executable, "-m", "tools.dist", f"--tag=v{VERSION}", cwd=source)
+    return source / "dist"
+
+
+def test_all_that_is_published_has_one_version(dist):
+    wheel, chart = f"python/nodemill-{VERSION}-py3-none-any.whl", f"chart/nodemill-{VERSION}.tgz"
+    assert {str(path.relative_to(dist)) for path in dist.glob("*/*")} == {
+        wheel,
+        chart,
+        f"python/nodemill-{VERSION}.tar.gz",
+    }
+    assert yaml.safe_load(run_helm("helm3", "show", "chart", dist / chart).out)["appVersion"] == VERSION
+    assert yaml.safe_load(zipfile.Path(dist / wheel, "nodemill/chart/Chart.yaml").read_text())["version"] == VERSION
+
+
+def test_a_tag_of_another_version_is_refused(source):
+    result = run_program(sys.executable, "-m", "tools.dist", "--tag=v99.0.0", cwd=source)
+    assert (result.status, f"has the version {VERSION}" in result.err) == (2, True)
+
+
+def test_actionlint_passes_the_release_workflow():
+    checked(binary("actionlint"), ROOT / ".github/workflows/release.yml")
+
+
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_copy_runs_the_readmes_example(source, programs, nodemill, origin):
+def test_an_installed_copy_works_outside_the_checkout(source, dist, programs, nodemill, origin):
     pip = (programs / "pip", "--quiet")
-    if origin == "wheel":
-        checked(*pip, "wheel", "--no-deps", source)
     checked(*pip, "uninstall", "--yes", "nodemill")
-    package = next(Path().glob("*.whl")) if origin == "wheel" else f"git+{source.as_uri()}"
+    package = next(dist.glob("python/*.whl")) if origin == "wheel" else f"git+{source.as_uri()}"
     checked(*pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", package)
 
     def shell(script):
         return checked("bash", "-ec", script, env={**os.environ, "PATH": f"{programs}:{os.environ['PATH']}"})
 
-    example = re.search(r"```sh\npip install .*?\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
-    twice = Rendered(shell(example)).objects
-    assert twice[::2] == twice[1::2] == Rendered(nodemill("render", "demo", "-f", "nodes.yaml")).objects
+    assert shell("nodemill --version").out == f"nodemill {VERSION}\n"
     assert Path(shell("nodemill chart").out.strip()).is_relative_to(programs.parent)
-    assert "up to date" in shell("nodemill --help; nodemill init lab --driver libvirt; nodemill golden check").out
+    assert "up to date" in shell("nodemill --help; nodemill init prod; nodemill golden check").out
+    by_helm = Rendered(shell('helm template prod "$(nodemill chart)" -f values/prod.yaml'))
+    assert by_helm.objects == Rendered(nodemill("render", "prod")).objects
 
 
 @pytest.mark.server
 @pytest.mark.parametrize("helm", ["helm3", "helm4"])
-def test_the_packaged_chart_installs(release, nodemill, helm):
-    assert run_helm(helm, "package", ROOT / "chart").status == 0
+def test_the_chart_installs_from_a_registry(dist, release, nodemill, helm):
     arguments = ("-n", release.namespace, "-f", ROOT / "values/minimal.yaml")
-    release.cluster.helm(helm, "install", "demo", next(Path().glob("nodemill-*.tgz")), *arguments)
+    with running_registry() as registry:
+        release.cluster.helm(helm, "push", *dist.glob("chart/*"), registry, "--plain-http")
+        release.cluster.helm(
+            helm, "install", "demo", f"{registry}/nodemill", f"--version={VERSION}", "--plain-http", *arguments
+        )
     release.cluster.assert_stored(release.namespace, Rendered(nodemill("render", "demo", *arguments)).objects)
 
 
