@@ -8,6 +8,7 @@ from nodemill.common.text import as_text
 from nodemill.common.trees import lookup
 from nodemill.common.versions import version_numbers
 from nodemill.groups.findings import Draft
+from nodemill.groups.inheritance import reads_only
 from nodemill.groups.model import ReleaseSettings, Size
 
 _VERSION = re.compile(TABLES["patterns"]["version"])
@@ -17,14 +18,19 @@ _SHORTEST_STARTUP_SECONDS = 30
 
 def version(draft: Draft, is_needed: bool = True) -> str:
     """The group's Kubernetes version, without `v`."""
-    key = ("kubernetesVersion",)
-    given = as_text(draft.settings.get("kubernetesVersion"))
+    if as_text(draft.settings.get("kubernetesVersion")):
+        return _given_version(draft)
+    if is_needed:
+        draft.refuse_missing("noVersion", ("kubernetesVersion",))
+    return ""
+
+
+@reads_only("kubernetesVersion")
+def _given_version(draft: Draft) -> str:
+    key, given = ("kubernetesVersion",), as_text(draft.settings["kubernetesVersion"])
     own = given.removeprefix("v")
     cluster = cluster_version(draft.release)
-    if not given:
-        if is_needed:
-            draft.refuse_missing("noVersion", key)
-    elif not _VERSION.fullmatch(own):
+    if not _VERSION.fullmatch(own):
         draft.refuse("partialVersion", key, given)
     elif own != cluster and _VERSION.fullmatch(cluster) and version_numbers(own) > version_numbers(cluster):
         draft.warn("version-skew", key, version=own, cluster=cluster)
@@ -62,6 +68,7 @@ def size(draft: Draft) -> Size:
     return Size(minimum, maximum, autoscaled=True)
 
 
+@reads_only("healthCheck", "rolloutStrategy")
 def check_budgets(draft: Draft) -> None:
     strategy = draft.settings["rolloutStrategy"]
     limits = (strategy["rollingUpdate"][key] for key in ("maxUnavailable", "maxSurge"))

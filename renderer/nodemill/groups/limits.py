@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from nodemill.common.assets import chart_data
-from nodemill.common.memo import shared
 from nodemill.common.trees import KeyPath, Map, format_key
 from nodemill.groups.findings import Draft
+from nodemill.groups.inheritance import reads_only
 
 _LIMITS = chart_data("files/limits.yaml")
 
 
+@reads_only(*_LIMITS)
 def check_limits(draft: Draft) -> None:
-    for message_id, key, limit in _all_exceeded(*map(draft.settings.get, _LIMITS)):
+    for message_id, key, limit in _exceeded(draft.settings, _LIMITS, ()):
         draft.refuse(message_id, key, limit, format_key(key))
 
 
@@ -22,11 +23,6 @@ def check_totals(draft: Draft, spec: Map, taints: list[Map] | None) -> None:
     for name, most in _LIMITS["totals"].items():
         if len(lists.get(name) or ()) > most:
             draft.refuse("tooManyInAll", ("kubeadmConfigSpec", name), most, name)
-
-
-@shared
-def _all_exceeded(*settings: Any) -> list[tuple[str, KeyPath, int]]:
-    return list(_exceeded(dict(zip(_LIMITS, settings, strict=True)), _LIMITS, ()))
 
 
 def _exceeded(value: Any, rule: Any, key: KeyPath) -> Iterator[tuple[str, KeyPath, int]]:

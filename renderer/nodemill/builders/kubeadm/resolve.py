@@ -7,6 +7,7 @@ from nodemill.common.merging import compact, prune, sorted_set, text_map
 from nodemill.common.text import as_text
 from nodemill.common.trees import Map, lookup, matching_paths, without
 from nodemill.groups.findings import Draft
+from nodemill.groups.inheritance import reads_only
 from nodemill.groups.kubelet_flags import check_flags
 from nodemill.groups.labels import KUBELET_ARGS, NODE_REGISTRATION, node_taints
 from nodemill.groups.model import Labels, NodeSetupInputs
@@ -19,10 +20,14 @@ _DISCOVERY = ("joinConfiguration", "discovery")
 
 
 def bootstrap_inputs(draft: Draft, labels: Labels) -> Map:
+    return {**_apart_from_the_labels(draft), "nodeLabels": labels.kubelet}
+
+
+@reads_only("gpus", "kubeadmConfigSpec", "nodeTaints", "rebuild", "sshAuthorizedKeys")
+def _apart_from_the_labels(draft: Draft) -> Map:
     inputs = {
         **draft.release.node_setup,
         "kubeadmConfigSpec": _kubeadm_spec(draft),
-        "nodeLabels": labels.kubelet,
         "nodeTaints": node_taints(draft),
         "sshAuthorizedKeys": authorized_keys(draft),
         "rebuild": as_text(draft.settings.get("rebuild")),

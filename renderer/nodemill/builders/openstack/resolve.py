@@ -1,17 +1,25 @@
 """The OpenStack machine spec in v1beta1 form: all that a machine template's checksum covers."""
 
 from nodemill.builders.openstack.ports import checked_id, machine_ports, selectors, tag_list
-from nodemill.common.memo import shared
 from nodemill.common.merging import compact, prune, sorted_set, text_map
 from nodemill.common.text import as_text
-from nodemill.common.trees import Map
+from nodemill.common.trees import Map, lookup
 from nodemill.groups.findings import Draft
 from nodemill.groups.images import image_name
+from nodemill.groups.inheritance import reads_only
 
 CLOUD_NAME = "openstack"  # what our Secret, like the openstack-cluster chart's, calls its one cloud
 
 
 def machine_spec(draft: Draft, version: str) -> Map:
+    return compact({"flavor": _flavor(draft)}) | _apart_from_the_flavor(draft, version)
+
+
+@reads_only(
+    *("additionalBlockDevices", "machineConfigDrive", "machineImage", "machineImageId", "machineMetadata"),
+    *("machineNetworking", "machineRootVolume", "machineSSHKeyName", "machineSpec", "serverGroupId"),
+)
+def _apart_from_the_flavor(draft: Draft, version: str) -> Map:
     settings = draft.settings
     extra = prune(settings.get("machineSpec", {}))
     root_volume = _root_volume(draft)
@@ -20,7 +28,6 @@ def machine_spec(draft: Draft, version: str) -> Map:
     derived = {
         "identityRef": {"name": draft.release.credentials_secret, "cloudName": CLOUD_NAME}
         | extra.get("identityRef", {}),
-        "flavor": _flavor(draft, extra),
         "image": _image(draft, extra, version),
         "sshKeyName": as_text(settings.get("machineSSHKeyName")),
         # Only the config drive tells a machine which disk is which.
@@ -37,11 +44,11 @@ def machine_spec(draft: Draft, version: str) -> Map:
     return compact(extra | derived)
 
 
-def _flavor(draft: Draft, extra: Map) -> str:
-    flavor = as_text(draft.settings.get("machineFlavor"))
-    if flavor and "flavorID" in extra:
+def _flavor(draft: Draft) -> str:
+    flavor, has_id = as_text(draft.settings.get("machineFlavor")), lookup(draft.settings, ("machineSpec", "flavorID"))
+    if flavor and has_id:
         draft.refuse("bothSet", ("machineFlavor",), "machineFlavor", "machineSpec.flavorID")
-    elif not flavor and "flavorID" not in extra:
+    elif not flavor and not has_id:
         draft.refuse_missing("noFlavor", ("machineFlavor",))
     return flavor
 
@@ -106,7 +113,6 @@ def _block_devices(draft: Draft, has_root_volume: bool) -> list[Map]:
     return devices
 
 
-@shared
 def _volume(given: Map) -> Map:
     zone = as_text(given.get("availabilityZone"))
     chosen = {"from": "Name", "name": zone} if zone else {"from": "Machine"}
