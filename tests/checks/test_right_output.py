@@ -95,6 +95,24 @@ def test_a_server_tag_has_up_to_60_characters(engine, place):
     assert not engine.render(PLACES[place][0]({"machineSpec": {"tags": ["a" * 60]}})).warnings
 
 
+@pytest.mark.parametrize(
+    ("place", "keys", "most"),
+    [
+        ("group", lambda text: {"machineSpec": {"tags": f" {text} , b"}}, 60),
+        ("group", lambda text: {"machineSpec": {"tags": f"b, {text}"}}, 60),
+        ("group", lambda text: {"machineMetadata": {text: "b"}}, 255),
+        ("group", lambda text: {"nodeLabels": {"b": text}}, 63),
+        ("group", lambda text: {"additionalBlockDevices": {text: {"size": 1}}}, 100),
+        ("control plane", lambda text: spec(clusterConfiguration={"apiServer": {"extraArgs": {text: "b"}}}), 256),
+    ],
+)
+def test_a_name_may_be_as_long_as_its_limit(engine, place, keys, most):
+    values = PLACES[place][0]
+    assert "a" * most in engine.render(values(keys("a" * most))).text
+    refusal = engine.refusal(values(keys("a" * (most + 1))))
+    assert next(iter(keys(""))) in refusal or "a" * (most + 1) in refusal  # Helm gives no path for a key
+
+
 @pytest.mark.parametrize(("zone", "expected"), [(False, None), (None, {"from": "Machine"})])
 def test_a_volume_can_be_left_without_a_zone(engine, zone, expected):
     machine = engine.render(one_group(machineRootVolume={"diskSize": 20, "availabilityZone": zone})).machine()
