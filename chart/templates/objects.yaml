@@ -4,16 +4,17 @@ The one entry point, so that each group is resolved once.
 The folders beside this file mirror the renderer's packages of the same names. A template cannot return data, so it sets
 its result on the dict that it is given: on the release, on the group, or as "out" on a dict made for the call.
 */}}
+{{- $facts := .Files.Get "files/facts.json" | fromJson }}
 {{- $release := dict
   "root" $
   "name" .Release.Name
   "namespace" .Release.Namespace
   "defaults" (.Files.Get "defaults.yaml" | fromYaml)
-  "keys" (.Files.Get "files/keys.json" | fromJson)
-  "tables" (.Files.Get "files/tables.yaml" | fromYaml)
-  "limits" (.Files.Get "files/limits.yaml" | fromYaml)
-  "messages" (.Files.Get "files/messages.yaml" | fromYaml)
-  "generated" (.Files.Get "files/bootstrap.yaml" | fromYaml)
+  "keys" $facts.keys
+  "tables" $facts.tables
+  "limits" $facts.limits
+  "messages" $facts.messages
+  "generated" $facts.bootstrap
   "shared" dict
   "hostDevices" dict
 }}

@@ -126,10 +126,10 @@ def render_copy(helm, chart, values):
 
 
 def add_supersedes_rows(chart, rows):
-    files = {path: yaml.safe_load(path.read_text()) for path in (chart / "files").rglob("*") if path.is_file()}
-    ((path, tables),) = ((path, data) for path, data in files.items() if "supersedes" in data)
-    tables["supersedes"] |= rows
-    path.write_text(json.dumps(tables))
+    path = chart / "files/facts.json"
+    facts = json.loads(path.read_text())
+    facts["keys"]["supersedes"] |= rows
+    path.write_text(json.dumps(facts))
 
 
 def test_a_new_row_of_supersedes_applies_at_any_depth(helm, chart):

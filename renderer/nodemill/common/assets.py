@@ -21,5 +21,6 @@ def chart_data(name: str) -> dict[str, Any]:
 
 
 DEFAULTS = chart_data("defaults.yaml")
-KEYS = chart_data("files/keys.json")  # the lists of keys that the schema's annotations give
-TABLES = chart_data("files/tables.yaml")
+FACTS = chart_data("files/facts.json")
+KEYS: dict[str, Any] = FACTS["keys"]  # the lists of keys that the schema's annotations give
+TABLES: dict[str, Any] = FACTS["tables"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from nodemill.common.assets import KEYS, chart_data
+from nodemill.common.assets import FACTS, KEYS
 from nodemill.common.codes import Finding, finding
 from nodemill.common.errors import Problem
 from nodemill.common.trees import KeyPath, Map, format_key, lookup, parse_key
@@ -16,7 +16,7 @@ _ALTERNATIVES = {"machineCount": "autoscale", "machineImage": "machineImageId", 
 
 def message(message_id: str, *arguments: object) -> str:
     """An error from `chart/files/messages.yaml`, which the chart raises too."""
-    return str(chart_data("files/messages.yaml")[message_id] % arguments)
+    return str(FACTS["messages"][message_id] % arguments)
 
 
 class Findings:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from nodemill.common.assets import chart_data
+from nodemill.common.assets import FACTS
 from nodemill.common.trees import KeyPath, Map, format_key
 from nodemill.groups.findings import Draft
 from nodemill.groups.inheritance import reads_only
 
-_LIMITS = chart_data("files/limits.yaml")
+_LIMITS = FACTS["limits"]
 
 
 @reads_only(*_LIMITS)

@@ -1,6 +1,6 @@
 """The inputs of a machine's bootstrap data: all that a bootstrap template's checksum covers."""
 
-from nodemill.common.assets import TABLES, chart_data
+from nodemill.common.assets import FACTS, TABLES
 from nodemill.common.durations import spelled
 from nodemill.common.memo import shared
 from nodemill.common.merging import compact, prune, sorted_set, text_map
@@ -13,7 +13,7 @@ from nodemill.groups.labels import KUBELET_ARGS, NODE_REGISTRATION, node_taints
 from nodemill.groups.model import Labels, NodeSetupInputs
 from nodemill.objects.kinds import KUBEADM_SECRETS
 
-GENERATED = chart_data("files/bootstrap.yaml")
+GENERATED = FACTS["bootstrap"]
 
 _SPEC = ("kubeadmConfigSpec",)
 _DISCOVERY = ("joinConfiguration", "discovery")
