@@ -109,7 +109,7 @@ Long sequences are dicts whose keys sort in order, since append copies the whole
 {{- define "nodemill.macAddress" }}
   {{- $group := index . 0 }}
   {{- $digest := printf "%s/%s/%s/%d" $group.release.namespace $group.release.cluster $group.name (index . 1) | sha256sum }}
-  {{- "02" }}{{ range $start := untilStep 0 10 2 }}:{{ substr $start (add $start 2 | int) $digest }}{{ end }}
+  {{- printf "02:%s:%s:%s:%s:%s" (substr 0 2 $digest) (substr 2 4 $digest) (substr 4 6 $digest) (substr 6 8 $digest) (substr 8 10 $digest) }}
 {{- end }}
 
 {{/* Refuses an IP or MAC address that the release's groups and reservations give twice. */}}

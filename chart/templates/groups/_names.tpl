@@ -5,12 +5,10 @@
   {{- $_ := set . "templateStem" (include "nodemill.shorten" (list $fullName 54)) }}
 {{- end }}
 
-{{/* Takes a group, a slot and a checksum. Prints the VNode's name. */}}
-{{- define "nodemill.vnodeName" }}
+{{/* Takes a group and a length. Prints the start of the names of its VNodes whose slot and checksum are that long. */}}
+{{- define "nodemill.vnodeStem" }}
   {{- $group := index . 0 }}
-  {{- $suffix := printf "-%d-%s" (index . 1) (trunc 8 (index . 2)) }}
-  {{- template "nodemill.shorten" (list (print $group.release.cluster "-" $group.name) (sub 63 (len $suffix))) }}
-  {{- $suffix }}
+  {{- template "nodemill.shorten" (list (print $group.release.cluster "-" $group.name) (sub 63 (index . 1))) }}
 {{- end }}
 
 {{/* Takes a group, a field of it, and what a template's checksum covers. Sets the template's .name and .checksum there. */}}

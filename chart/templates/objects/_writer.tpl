@@ -17,7 +17,12 @@ JSON. JSON is for large releases, where toYaml would take most of the time, and 
   {{- if (index . 0).isSmall }}
     {{- $yaml = toYaml (dict "key" (index . 1)) }}
   {{- end }}
-  {{- if and $yaml (eq $yaml (trim $yaml)) (not (regexMatch "<no value>|[|][0-9]?[+]|[\u2028\u2029]|(?m) (<<|=):?( |$)" $yaml)) }}
+  {{- $isFit := and $yaml (eq $yaml (trim $yaml)) }}
+  {{- /* regexMatch compiles its pattern on every call, so it only gets text that may match. */}}
+  {{- if and $isFit (or (contains "<" $yaml) (contains "+" $yaml) (contains " =" $yaml) (contains "\u2028" $yaml) (contains "\u2029" $yaml)) }}
+    {{- $isFit = not (regexMatch "<no value>|[|][0-9]?[+]|[\u2028\u2029]|(?m) (<<|=):?( |$)" $yaml) }}
+  {{- end }}
+  {{- if $isFit }}
     {{- trimPrefix "key:" $yaml | replace "\n" (nindent (index . 2) "") }}
   {{- else }} {{ toJson (index . 1) }}
   {{- end }}

@@ -60,6 +60,8 @@
   {{- $slots := dict }}
   {{- $entry := 0 }}
   {{- $offset := 0 }}
+  {{- $stem := "" }}
+  {{- $suffixLength := 0 }}
   {{- range $number := until (int .maximum) }}
     {{- $spec := omit $.template }}
     {{- $own := dict }}
@@ -91,8 +93,12 @@
       {{- end }}
     {{- end }}
     {{- $checksum := toRawJson $spec | sha256sum }}
-    {{- $name := include "nodemill.vnodeName" (list $ $number $checksum) }}
-    {{- $_ := set $slots (printf "%08d" $number) (dict "number" $number "name" $name "checksum" $checksum "spec" $spec "own" $own) }}
+    {{- $suffix := printf "-%d-%.8s" $number $checksum }}
+    {{- if ne (len $suffix) $suffixLength }}
+      {{- $suffixLength = len $suffix }}
+      {{- $stem = include "nodemill.vnodeStem" (list $ $suffixLength) }}
+    {{- end }}
+    {{- $_ := set $slots (printf "%08d" $number) (dict "number" $number "name" (print $stem $suffix) "checksum" $checksum "spec" $spec "own" $own) }}
   {{- end }}
   {{- $_ := set . "slots" $slots }}
 {{- end }}
