@@ -7,13 +7,13 @@ from collections.abc import Iterator
 import yaml
 
 from nodemill.checks.machines import SPEC, runs_cloud_init
-from nodemill.common.trees import KeyPath, Map, lookup, matching_paths, parse_key
+from nodemill.common.trees import KeyPath, Map, lookup, matching_paths
 from nodemill.groups.findings import Draft
 from nodemill.groups.model import NodeGroup
 
 # Cluster API's templates put these into the YAML as they are.
 _UNQUOTED = [
-    parse_key(key)
+    tuple(key.split("."))
     for key in (
         *(f"users.*.{field}" for field in ("name", "gecos", "groups", "homeDir", "passwd", "primaryGroup")),
         *("users.*.shell", "users.*.sudo"),

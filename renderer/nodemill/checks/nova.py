@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from nodemill.builders.kubeadm.node_setup import node_setup
-from nodemill.builders.vnodes.cloud_init import cloud_config
 from nodemill.checks.machines import SPEC
 from nodemill.common.memo import shared
-from nodemill.common.trees import KeyPath, lookup, matching_paths, parse_key
+from nodemill.common.trees import KeyPath, lookup, matching_paths
 from nodemill.groups.findings import Draft
 from nodemill.groups.model import NodeGroup, NodeSetupInputs
-from nodemill.objects.cloud_config import user_data
 
 _MOST_USER_DATA = 65535 * 3 // 4  # Nova counts it in base64
 _MOST_METADATA = 128  # the default quota
@@ -19,7 +17,7 @@ _INDENT = 6  # of each line of a file, in Cluster API's cloud-init data
 # What joining adds: kubeadm's configuration, and for a control plane also the cluster's certificates and keys.
 _OF_A_WORKER, _OF_A_CONTROL_PLANE = 900, 13_700
 _ADDRESSES = [
-    parse_key(f"machineNetworking.{key}")
+    ("machineNetworking", *key.split("."))
     for key in ("ports.*.fixedIPs.*.ipAddress", "ports.*.macAddress", "networks.*.fixedIP")
 ]
 
@@ -43,6 +41,9 @@ def user_data_size(setup: NodeSetupInputs, group: NodeGroup) -> int:
     size = _size_of_setup(setup) + _size_of_spec(inputs.get(SPEC[0])) + _size(inputs.get("sshAuthorizedKeys"))
     if group.has_vnodes and size > _MOST_USER_DATA:
         import gzip  # as our driver does then
+
+        from nodemill.builders.vnodes.cloud_init import cloud_config
+        from nodemill.objects.cloud_config import user_data
 
         size = len(gzip.compress(user_data(cloud_config(inputs, node_setup(setup))).encode(), mtime=0))
     return _OF_A_WORKER + size

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from nodemill.cli.console import Status, report
+from nodemill.cli.console import HelpFormatter, Status, report
 from nodemill.common.assets import chart_data
 from nodemill.common.errors import BackendError, InputError, Problem
 
@@ -65,7 +65,8 @@ def _drop_output() -> None:
 def make_parser(first_argument: str = "") -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="nodemill",
-        description="Says which Kubernetes machines a change replaces and why, and renders and rolls out node groups.",
+        description="Says which Kubernetes machines a change replaces and why,\nand renders and rolls out node groups.",
+        formatter_class=HelpFormatter,
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"nodemill {chart_data('Chart.yaml')['version']}")

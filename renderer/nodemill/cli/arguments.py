@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import TypeAlias
 
-from nodemill.cli.console import Status, report
+from nodemill.cli.console import HelpFormatter, Status, report
 from nodemill.common.durations import seconds
 from nodemill.common.errors import InputError, Problem
 from nodemill.gitops.pinned import fetch_pinned_values
@@ -35,7 +35,7 @@ def add_command(
         help=summary,
         description=f"{summary[0].upper()}{summary[1:]}.",
         epilog="examples:\n" + "\n".join(f"  {example}" for example in examples),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=HelpFormatter,
         allow_abbrev=False,
     )
     parser.set_defaults(run=run)

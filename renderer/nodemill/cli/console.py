@@ -1,5 +1,6 @@
 """Exit statuses, and what goes to standard error."""
 
+import argparse
 import os
 import sys
 from collections.abc import Iterable
@@ -16,6 +17,11 @@ class Status(IntEnum):
     BACKEND_FAILED = 3
     INTERRUPTED = 130
     CLOSED_PIPE = 141
+
+
+class HelpFormatter(argparse.RawDescriptionHelpFormatter):
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=78)  # to ask the terminal, argparse would import shutil on every start
 
 
 def report(severity: str, problems: Iterable[Problem]) -> None:

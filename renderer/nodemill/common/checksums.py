@@ -3,20 +3,11 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable
-from typing import Any, Protocol
-
-import xxhash
+from typing import Any
 
 from nodemill.common.text import as_text
 
-
-class _Digest(Protocol):
-    def hexdigest(self) -> str: ...
-
-
-_ALGORITHMS: dict[str, Callable[[bytes], _Digest]] = {"sha256": hashlib.sha256, "xxh3": xxhash.xxh3_128}
-_STRING_OR_TINY_NUMBER = re.compile(r'("(?:[^"\\]|\\.)*")|[0-9.]+e-[0-9]+')
+_STRING_OR_TINY_NUMBER = r'("(?:[^"\\]|\\.)*")|[0-9.]+e-[0-9]+'
 _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
 
 
@@ -24,14 +15,21 @@ def canonical_json(value: Any) -> str:
     """What Helm's `toRawJson` writes: sorted keys, no spaces, and Go's escapes and numbers."""
     text = _encode(value).replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
     if "e-0" in text:  # Python writes 0.00001 as 1e-05
-        text = _STRING_OR_TINY_NUMBER.sub(lambda match: match[1] or as_text(float(match[0])), text)
+        text = re.sub(_STRING_OR_TINY_NUMBER, lambda match: match[1] or as_text(float(match[0])), text)
     return text
 
 
 def checksum(value: Any, algorithm: str) -> str:
-    return _ALGORITHMS[algorithm](canonical_json(value).encode()).hexdigest()
+    content = canonical_json(value).encode()
+    return _xxh3(content) if algorithm == "xxh3" else hashlib.sha256(content).hexdigest()
 
 
 def fingerprint(content: bytes) -> str:
     """A fast hash. The chart cannot compute it, so it is not for names."""
-    return xxhash.xxh3_128_hexdigest(content)
+    return _xxh3(content)
+
+
+def _xxh3(content: bytes) -> str:
+    from xxhash import xxh3_128_hexdigest
+
+    return xxh3_128_hexdigest(content)

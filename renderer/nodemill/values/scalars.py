@@ -17,11 +17,11 @@ _WORDS: dict[str, Scalar] = {
     **{sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in (".inf", ".Inf", ".INF")},
 }
 _INTEGERS = (
-    (re.compile(r"([-+]?)0[xX]([0-9a-fA-F]+)"), 16),
-    (re.compile(r"([-+]?)0[oO]?([0-7]+)"), 8),
-    (re.compile(r"([-+]?)0[bB]([01]+)"), 2),
-    (re.compile(r"0b([-+])([01]+)"), 2),
-    (re.compile(r"([-+]?)(0|[1-9][0-9]{0,19})"), 10),
+    (r"([-+]?)(0|[1-9][0-9]{0,19})", 10),
+    (r"([-+]?)0[xX]([0-9a-fA-F]+)", 16),
+    (r"([-+]?)0[oO]?([0-7]+)", 8),
+    (r"([-+]?)0[bB]([01]+)", 2),
+    (r"0b([-+])([01]+)", 2),
 )
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _BARE_FRACTION = re.compile(r"\.[0-9]+(_[0-9]+)*([eE][-+]?[0-9]+(_[0-9]+)*)?")
@@ -36,7 +36,7 @@ def read_plain(text: str) -> Scalar:
         return text
     digits = text.replace("_", "")
     for pattern, base in _INTEGERS:
-        if match := pattern.fullmatch(digits):
+        if match := re.fullmatch(pattern, digits):
             integer = int(match[1] + match[2], base)
             if -(2**63) <= integer < 2 ** (63 if match[1] else 64):
                 return integer

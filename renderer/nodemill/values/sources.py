@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nodemill.common.checksums import fingerprint
 
-_EXACT_VERSION = re.compile(r"v?\d+\.\d+\.\d+([-+_][\w.+-]+)?|sha256:[0-9a-f]{64}")
+_EXACT_VERSION = r"v?\d+\.\d+\.\d+([-+_][\w.+-]+)?|sha256:[0-9a-f]{64}"
 
 
 class RemoteChart(NamedTuple):
@@ -18,7 +18,7 @@ class RemoteChart(NamedTuple):
 
     @property
     def is_pinned(self) -> bool:
-        return bool(_EXACT_VERSION.fullmatch(self.version))
+        return bool(re.fullmatch(_EXACT_VERSION, self.version))
 
     @property
     def cache(self) -> Path:

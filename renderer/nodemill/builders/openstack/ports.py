@@ -10,12 +10,12 @@ from nodemill.groups.findings import Draft
 
 _TAG_FIELDS = TABLES["selectors"]["tagFields"]
 CURRENT_SPELLINGS = {older: current for current, older in TABLES["selectors"]["olderSpellings"].items()}
-_UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
+_UUID = r"(?i)[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}"
 
 
 def checked_id(draft: Draft, key: KeyPath, given: str) -> str:
     """Warns of an ID that is no UUID. It is not an error, because example values hold placeholders."""
-    if given and not _UUID.fullmatch(given):
+    if given and not re.fullmatch(_UUID, given):
         draft.warn("not-a-uuid", key)
     return given
 
