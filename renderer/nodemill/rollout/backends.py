@@ -174,7 +174,7 @@ class Backends:
             machines = self.nodes.seen_with(machines, targets, sees_all=not silent_hosts)
         machines = custody.compared_with(machines, self._custody(any(machine.joins for machine in machines)))
         return Observation(
-            tuple(map(_past_its_halt, machines)),
+            tuple(_past_its_halt(machine) if machine.halt else machine for machine in machines),
             tuple(disk for part in seen for disk in part.disks),
             silent_hosts,
             tuple(warning for part in seen for warning in part.warnings),
@@ -214,7 +214,7 @@ class Backends:
 
 def _past_its_halt(machine: Machine) -> Machine:
     """Once it is ready, the note goes. It would otherwise be taken for the reason of a later fault."""
-    is_past = machine.halt and machine.state == State.READY and machine.is_markable
+    is_past = machine.state == State.READY and machine.is_markable
     return replace(machine, needs_marks=True) if is_past else machine
 
 

@@ -85,11 +85,12 @@ class Assessment:
 
     @property
     def is_settled(self) -> bool:
-        are_fine = all(
+        if self.outdated or self.broken or self.missing or self.doubts or self.to_uncordon:
+            return False
+        return all(
             _is_ready(item) and not (item.needs_sync or item.needs_marks or item.needs_repair or item.fault)
             for item in self.kept.values()
         )
-        return are_fine and not (self.outdated or self.broken or self.missing or self.doubts or self.to_uncordon)
 
     @property
     def to_uncordon(self) -> list[Machine]:
@@ -178,13 +179,15 @@ def _is_blocked(target: Target, machines: Sequence[Machine], assessment: Assessm
 
 def _can_serve(machine: Machine, group: Group) -> bool:
     """Whether we may count on it, and start it if it is stopped."""
-    if machine.state in (*REMAINS, State.FAILED) or machine.is_unhealthy or group.has_twin(machine):
+    if machine.is_unhealthy or machine.is_stale or group.has_twin(machine):
         return False
-    if machine.state == State.UNKNOWN or machine.is_stale or (machine.is_held and not _is_ready(machine)):
+    if _is_ready(machine):
+        return True
+    if machine.state in (*REMAINS, State.FAILED, State.UNKNOWN) or machine.is_held:
         return False
     if machine.busy and machine.state == State.STOPPED:
         return False  # whoever paused it is the one to resume it
-    return not machine.doubt or _is_ready(machine)  # starting the wrong one of two copies would corrupt a disk
+    return not machine.doubt  # starting the wrong one of two copies would corrupt a disk
 
 
 def _retirable(target: Target, assessment: Assessment) -> list[Delete]:

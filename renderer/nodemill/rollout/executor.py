@@ -180,13 +180,16 @@ class GroupRollout:
             )
 
         coming = [Machine("", desired.name, key, desired.driver, State.STARTING) for key, desired in creating.items()]
-        return [*(machine for machine in seen if not is_covered(machine)), *changing.values(), *coming]
+        others = [machine for machine in seen if machine.key not in self._under_way or not is_covered(machine)]
+        return [*others, *changing.values(), *coming]
 
     def _watch(self, machines: list[Machine]) -> None:
         """Follows machines on their way up, and halts the group for one that does not get there."""
         now, limit = self._clock.now(), self.target.ready_seconds
         waiting_since = {key: since for key, since in self._waiting_since.items() if key in self._under_way}
-        for machine in (machine for machine in machines if machine.key not in self._under_way):
+        for machine in machines:
+            if machine.key in self._under_way:
+                continue
             since = self._waiting_since.get(machine.key)
             detail = f": {machine.detail}" if machine.detail else ""
             if machine.is_unhealthy:

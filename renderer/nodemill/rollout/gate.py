@@ -80,11 +80,12 @@ def judge(subject: Machine | RetainedDisk, group: Group) -> Reason | Doubt:
     """Whether a machine with its disks, or a retained disk, may be deleted."""
     if group.foreign:
         return Doubt(group.foreign)
-    if isinstance(subject, Machine) and subject.is_stale and subject.is_held:
-        fix = "keep it off yourself, or run nodemill unhold"
-        return Doubt(f"{subject} is a stale machine, and is not powered off while it is {subject.hold}; {fix}")
-    if isinstance(subject, Machine) and ((subject.is_stale and subject.doubt) or subject.state == State.UNKNOWN):
-        return Doubt(f"{subject} is left alone, because {subject.doubt or subject.detail}")
+    if isinstance(subject, Machine):
+        if subject.is_stale and subject.is_held:
+            fix = "keep it off yourself, or run nodemill unhold"
+            return Doubt(f"{subject} is a stale machine, and is not powered off while it is {subject.hold}; {fix}")
+        if (subject.is_stale and subject.doubt) or subject.state == State.UNKNOWN:
+            return Doubt(f"{subject} is left alone, because {subject.doubt or subject.detail}")
     if subject.doubt:
         return Doubt(f"{subject} is not deleted, because {subject.doubt}")
     if isinstance(subject, RetainedDisk):

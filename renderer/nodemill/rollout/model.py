@@ -127,7 +127,7 @@ class Drift(NamedTuple):
     is_repairable: bool = False  # without a restart
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)  # past 30 fields, each would otherwise have a whole dict
 class Machine:
     """A machine that is ours, as a driver has just seen it."""
 
@@ -195,7 +195,7 @@ class Machine:
 
     @property
     def needs_repair(self) -> bool:
-        return any(item.is_repairable for item in self.drift) and not (self.hold or self.busy)
+        return bool(self.drift) and not (self.hold or self.busy) and any(item.is_repairable for item in self.drift)
 
     def __str__(self) -> str:
         return self.name

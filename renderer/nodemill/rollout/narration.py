@@ -34,8 +34,11 @@ class Narrator:
 
     def expect(self, target: Target, assessment: Assessment) -> None:
         """Counts the slots that get or lose a machine. A rollout that has ended is forgotten."""
-        keys = [*(item.key for item in assessment.missing), *(step.machine.key for step in assessment.deletions)]
-        self._slots.update(key.slot for key in (*keys, *target.deferred))
+        self._slots.update(
+            [desired.slot for desired in assessment.missing],
+            [step.machine.key.slot for step in assessment.deletions],
+            [key.slot for key in target.deferred],
+        )
         if assessment.is_settled and not target.deferred:
             self._numbers, self._slots, self._phases = {}, set(), {}
 
