@@ -17,7 +17,7 @@ from nodemill.objects.file_names import file_name
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.redaction import redact
 from nodemill.objects.reference import Reference
-from nodemill.objects.writer import to_yaml
+from nodemill.objects.writer import to_texts, to_yaml
 from nodemill.plan.compare import Base, Head
 from nodemill.plan.model import Plan, combined
 from nodemill.rendering.objects import objects
@@ -76,9 +76,9 @@ def golden_folders(
     for release, name in zip(others, names[len(fleets) :], strict=True):
         yield GoldenFolder(root / name, _files_of(others[release]), release=release.name)
     for fleet, name in zip(fleets, names, strict=False):
-        yield GoldenFolder(
-            root / name, {file_name(item): to_yaml(redact(item)).encode() for item in objects(fleet)}, fleet
-        )
+        redacted = {file_name(item): redact(item) for item in objects(fleet)}
+        files = dict(zip(redacted, map(str.encode, to_texts(redacted.values())), strict=True))
+        yield GoldenFolder(root / name, files, fleet)
     for name in sorted({index.parent.name for index in root.glob(f"*/{INDEX}")}.difference(names)):
         yield GoldenFolder(root / name, {})
 
