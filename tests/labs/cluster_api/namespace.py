@@ -5,6 +5,7 @@ from tools.control_plane import wait_until
 
 _APPLY = "application/apply-patch+yaml"
 _CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
+_ENDPOINT = {"controlPlaneEndpoint": {"host": "127.0.0.1", "port": 1}}  # nothing listens there
 
 
 def manifest_of(kind, name, **body):
@@ -78,7 +79,7 @@ class Namespace:
         a Machine.
         """
         identity = {"name": "cloud", "cloudName": "openstack"}
-        self.apply(manifest_of("OpenStackCluster", name, spec={"identityRef": identity}))
+        self.apply(manifest_of("OpenStackCluster", name, spec={"identityRef": identity, **_ENDPOINT}))
         spec = {"infrastructureRef": _reference("OpenStackCluster", name)}
         if control_plane:
             spec["controlPlaneRef"] = _reference("KubeadmControlPlane", control_plane)
@@ -87,8 +88,7 @@ class Namespace:
 
     def provision(self, name):
         """Does to a cluster what CAPO would."""
-        endpoint = {"host": "127.0.0.1", "port": 1}  # nothing listens there
-        self.patch("OpenStackCluster", name, {"spec": {"controlPlaneEndpoint": endpoint}})
+        self.patch("OpenStackCluster", name, {"spec": _ENDPOINT})
         ready = {"ready": True, "initialization": {"provisioned": True}}
         self.patch("OpenStackCluster", name, {"status": ready}, "status")
 
