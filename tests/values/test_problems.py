@@ -172,3 +172,8 @@ def test_no_error_shows_a_secret(renderer, content, arguments):
 def test_a_repeated_key_is_named_beside_the_errors_that_it_may_cause(renderer):
     text = "nodeGroups: {web: {machineFlavor: a}}\nnodeGroups: {web: {machineCount: 1}}\n"
     assert "2: nodeGroups: this key repeats the one on line 1" in renderer.run(text, base={}).err
+
+
+@pytest.mark.parametrize("text", ["cluster:\n  enabled:\u00a0true\n", "additionalPackages:\n  -\u00a0jq\n"])
+def test_a_no_break_space_that_turns_a_map_or_list_into_text_is_named(renderer, text):
+    assert "it has a no-break space" in renderer.refusal(text)

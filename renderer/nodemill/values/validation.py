@@ -142,6 +142,8 @@ class Validator:
                 fix = "put it in quotes"
             elif isinstance(value, str) and (value.isdigit() or value in ("true", "false")):
                 fix = "write it without quotes"
+            elif isinstance(value, str) and "\u00a0" in value:
+                fix = "it has a no-break space, which YAML takes for text; type a plain space"
             return f"expected {expected}, not {shown}", fix
         if keyword == "enum":
             options = ", ".join(option for option in details["options"] if isinstance(option, str))
