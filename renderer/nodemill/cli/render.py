@@ -5,7 +5,7 @@ from pathlib import Path
 from nodemill.cli.arguments import Commands, add_command, add_release_arguments, not_empty, resolve_and_warn, selection
 from nodemill.cli.console import Status, report
 from nodemill.objects.crds import crds
-from nodemill.objects.writer import to_documents
+from nodemill.objects.writer import to_stream, to_texts
 from nodemill.rendering.objects import objects
 
 
@@ -33,7 +33,7 @@ def run(options: argparse.Namespace) -> Status:
         )
         return Status.OK
     if options.include_crds:
-        sys.stdout.writelines(to_documents(crds()))
+        sys.stdout.write(to_stream(crds()))
     for fleet in fleets:
-        sys.stdout.writelines(to_documents(objects(fleet)))
+        sys.stdout.writelines(f"---\n{text}" for text in to_texts(objects(fleet)))
     return Status.OK

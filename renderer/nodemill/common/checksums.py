@@ -21,15 +21,11 @@ def canonical_json(value: Any) -> str:
 
 def checksum(value: Any, algorithm: str) -> str:
     content = canonical_json(value).encode()
-    return _xxh3(content) if algorithm == "xxh3" else hashlib.sha256(content).hexdigest()
+    return fingerprint(content) if algorithm == "xxh3" else hashlib.sha256(content).hexdigest()
 
 
 def fingerprint(content: bytes) -> str:
-    """A fast hash. The chart cannot compute it, so it is not for names."""
-    return _xxh3(content)
-
-
-def _xxh3(content: bytes) -> str:
+    """A fast hash. The chart cannot compute it, so names have it only with `checksum.algorithm: xxh3`."""
     from xxhash import xxh3_128_hexdigest
 
     return xxh3_128_hexdigest(content)

@@ -33,11 +33,6 @@ def to_stream(manifests: Iterable[Mapping[str, Any]]) -> str:
     return "".join(f"---\n{to_yaml(manifest)}" for manifest in manifests)
 
 
-def to_documents(manifests: Iterable[Mapping[str, Any]]) -> Iterator[str]:
-    """As `to_stream`, and faster, for objects whose parts nobody changes meanwhile."""
-    return (f"---\n{text}" for text in to_texts(manifests))
-
-
 def to_texts(manifests: Iterable[Mapping[str, Any]]) -> Iterator[str]:
     """`to_yaml` of each, which writes a part that they share only once. So nobody may change one meanwhile."""
     written: _Written = {}
