@@ -12,7 +12,7 @@ from nodemill.objects.metadata import is_deleted
 from tests.cluster_api.release import web
 from tests.labs.cluster_api.booting import boot_machines, set_node
 from tests.support.engines import BASE, group_of, run_nodemill
-from tests.support.ordered import WAVES, Story, groups, policy
+from tests.support.ordered import SURGING, WAVES, Story, groups, policy
 from tools.control_plane import wait_until
 
 pytestmark = [pytest.mark.server, pytest.mark.xdist_group("cluster-api")]
@@ -144,6 +144,38 @@ def test_under_apply(release, arguments):
     assert len(names()) == 1
     assert names() != first
     assert "No changes" in run_nodemill("plan", "prod", "--live", *arguments(one(rebuild="again"))).out
+
+
+@pytest.mark.parametrize("machines", ["bootable"])
+def test_a_detached_machine_outlives_its_set_and_can_still_be_deleted(release, deploy, arguments, start_controller):
+    """Cluster API removes the emptied set as soon as the successor is ready, which is long before a drain ends."""
+    namespace = release.namespace
+
+    def surging(image, **keys):
+        return {**web(machineCount=1, machineImage=image, rolloutStrategy=SURGING), **keys}
+
+    def names(kind):
+        return {item["metadata"]["name"] for item in namespace.all(kind)}
+
+    def until(condition, what):
+        namespace.wait_until(lambda: boot_machines(namespace) or condition(), what)
+
+    ordered = {"rollout": {"order": [["web"]]}, "controller": {"enabled": True, "image": "a"}}
+    deploy("helm4", surging("first", **ordered), "--skip-crds")
+    until(lambda: namespace.get("MachineDeployment", "prod-web").get("status", {}).get("availableReplicas"), "it is up")
+    (machine,), (old_set,), controller = names("Machine"), names("MachineSet"), start_controller()
+
+    deploy("helm4", surging("second", **ordered), "--skip-crds")
+    namespace.wait_until(lambda: len(names("Machine")) == 2, "it has a successor")
+    controller.kill()
+    until(lambda: old_set not in names("MachineSet"), "its set is gone")
+    assert not is_deleted(namespace.get("Machine", machine))
+    for keys, is_stranded in ((ordered, False), ({}, True)):
+        plan = run_nodemill("plan", "prod", "--live", *arguments(surging("second", **keys))).out
+        assert (f"kubectl delete machine -n {namespace.name} {machine}" in plan) == is_stranded
+
+    start_controller()
+    until(lambda: machine not in names("Machine"), "it is gone")
 
 
 @pytest.mark.parametrize("machines", ["created"])

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 WAVES = ["canary", "general", "last"]
+SURGING = {"rollingUpdate": {"maxUnavailable": 0, "maxSurge": 1}}
 
 
 def policy(is_open, soak="3s"):
@@ -14,10 +15,9 @@ def policy(is_open, soak="3s"):
 
 def groups(image, **keys):
     """`general` may never run short."""
-    surging = {"rollingUpdate": {"maxUnavailable": 0, "maxSurge": 1}}
     own = {
         "canary": {"machineCount": 1},
-        "general": {"machineCount": 2, "rolloutStrategy": surging},
+        "general": {"machineCount": 2, "rolloutStrategy": SURGING},
         "last": {"machineCount": 1},
     }
     return {name: {"machineImage": image, **own[name], **keys} for name in WAVES}

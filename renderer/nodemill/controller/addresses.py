@@ -8,7 +8,7 @@ from nodemill.common.trees import lookup
 from nodemill.controller.store import Store
 from nodemill.objects import kinds
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.vnodes import API_VERSION
+from nodemill.objects.metadata import owner_reference
 
 _CLAIM = "claim."  # no group's name has a dot
 
@@ -38,11 +38,10 @@ def claim(store: Store, vnode: Manifest) -> None:
     """For a hand-written VNode. The claim is named after the address, so only one can be created."""
     address, name = vnode["spec"]["staticIP"], vnode["metadata"]["name"]
     mac = lookup(vnode, ("spec", "devices", "interfaces", 0, "macAddress"))
-    reference = {"apiVersion": API_VERSION, "kind": "VNode", "name": name, "uid": vnode["metadata"]["uid"]}
     store.create(
         {
             "kind": "StaticIPAllocation",
-            "metadata": {"name": _claim_name(address), "ownerReferences": [reference]},
+            "metadata": {"name": _claim_name(address), "ownerReferences": [owner_reference(vnode)]},
             "allocations": [{"ipAddress": address, "owner": name, **({"hwAddress": mac} if mac else {})}],
         }
     )

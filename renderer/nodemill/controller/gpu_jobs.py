@@ -14,7 +14,7 @@ from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.metadata import is_deleted
+from nodemill.objects.metadata import is_deleted, owner_reference
 from nodemill.rollout.model import Owner
 
 _ENDS = {"Complete": "Succeeded", "Failed": "Failed"}  # by the Job's condition
@@ -92,7 +92,7 @@ def _job_name(gpu_job: Manifest) -> str:
 
 def _job(gpu_job: Manifest, job_type: Map) -> Manifest:
     """It has one attempt, and as its GpuJob owns it, it goes with that."""
-    spec, metadata = gpu_job["spec"], gpu_job["metadata"]
+    spec = gpu_job["spec"]
     limits = {"cpu": spec["cpu"], "memory": f"{spec['memory']}Gi", job_type["resourceName"]: spec["gpu"] or None}
     container = {"name": "job", "image": job_type["image"], "command": job_type.get("command")}
     pod = {
@@ -102,9 +102,8 @@ def _job(gpu_job: Manifest, job_type: Map) -> Manifest:
         "restartPolicy": "Never",
         "automountServiceAccountToken": False,
     }
-    owner = {"apiVersion": gpu_job["apiVersion"], "kind": "GpuJob", "name": metadata["name"], "uid": metadata["uid"]}
     return {
         "kind": "Job",
-        "metadata": {"name": _job_name(gpu_job), "ownerReferences": [{**owner, "controller": True}]},
+        "metadata": {"name": _job_name(gpu_job), "ownerReferences": [{**owner_reference(gpu_job), "controller": True}]},
         "spec": {"backoffLimit": 0, "template": {"spec": compact(pod)}},
     }

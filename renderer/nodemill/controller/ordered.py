@@ -63,7 +63,7 @@ class Ordering:
             # A watch may lag behind our own last deletion, or hang, so the server has the last word.
             seen, turns = decided(lambda kind: self._store.client.all(kind, self._store.namespace))
             for root, machine, only_detaches in seen.moves(turns):
-                done = take(self._store.client, machine, only_detaches)
+                done = take(self._store.client, root, machine, only_detaches)
                 self._journal.note(root, "Machine", f"{machine['metadata']['name']}: {done}")
                 self._monitor.steps.labels("delete").inc(not only_detaches)
         is_unfinished = any(turn.due or turn.phase == Phase.STALE for turn in turns.values())

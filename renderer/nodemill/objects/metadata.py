@@ -1,7 +1,7 @@
 """The labels and annotations that say which release and group an object belongs to."""
 
 from nodemill.common.assets import TABLES
-from nodemill.common.trees import lookup
+from nodemill.common.trees import Map, lookup
 from nodemill.objects.manifest import Manifest
 
 RELEASE_LABEL = "virt.dev/release"
@@ -69,6 +69,11 @@ def group_name_of(pool: Manifest) -> str:
 def is_kept(manifest: Manifest) -> bool:
     """Whether Helm, Argo CD or Flux is told not to prune it."""
     return not KEPT.keys().isdisjoint(annotations_of(manifest))
+
+
+def owner_reference(live: Manifest) -> Map:
+    metadata = live["metadata"]
+    return {"apiVersion": live["apiVersion"], "kind": live["kind"], "name": metadata["name"], "uid": metadata["uid"]}
 
 
 def is_deleted(live: Manifest) -> bool:

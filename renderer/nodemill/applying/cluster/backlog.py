@@ -1,14 +1,17 @@
 """The machines that `rollout` has yet to take and that no MachineSet tells of, for a live plan."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from nodemill.applying.cluster.rights import unless_forbidden
-from nodemill.applying.cluster.scheduled import ClusterGroups
-from nodemill.groups.model import Fleet
+from nodemill.applying.cluster.scheduled import ClusterGroups, is_detached
+from nodemill.groups.model import Fleet, ReleaseSettings
 from nodemill.kube.client import Client
 from nodemill.objects import kinds
+from nodemill.objects.clusterapi import CLUSTER_LABEL, DEPLOYMENT_LABEL
+from nodemill.objects.kinds import kind_of
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.policy import policy_from
+from nodemill.objects.metadata import labels_of
+from nodemill.objects.policy import is_scheduled, policy_from
 from nodemill.objects.reference import Reference
 from nodemill.plan.model import CHANGED, TOO_OLD
 from nodemill.plan.pools.pool import Progress
@@ -36,6 +39,21 @@ def with_backlog(
                     before.existing + detached, before.outdated + len(aged) + detached, outgoing
                 )
     return found
+
+
+def stranded(client: Client, release: ReleaseSettings, rendered: list[Manifest]) -> Iterator[str]:
+    """A warning for each detached Machine of a group that is no longer under `rollout`."""
+    deployments = (item for item in rendered if kind_of(item) == kinds.MACHINE_DEPLOYMENT)
+    unscheduled = {item["metadata"]["name"] for item in deployments if not is_scheduled(item)}
+    with unless_forbidden():
+        machines = client.all(kinds.MACHINE, release.namespace, {CLUSTER_LABEL: release.cluster}) if unscheduled else ()
+        for machine in filter(is_detached, machines):
+            if labels_of(machine).get(DEPLOYMENT_LABEL) in unscheduled:
+                name = machine["metadata"]["name"]
+                yield (
+                    f"{name} was detached to wait for its successor, and without `rollout` nothing deletes it. "
+                    f"Once that is ready, run: kubectl delete machine -n {release.namespace} {name}"
+                )
 
 
 def _as_seen(members: Sequence[Member], pool: Reference) -> Progress:

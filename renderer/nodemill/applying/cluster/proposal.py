@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from nodemill.applying.cluster import preflight
-from nodemill.applying.cluster.backlog import with_backlog
+from nodemill.applying.cluster.backlog import stranded, with_backlog
 from nodemill.applying.cluster.fields import REPLICAS, Change, applied_paths, change_of
 from nodemill.applying.cluster.leftovers import with_leftovers
 from nodemill.applying.cluster.live_objects import LiveObjects, Scope, is_ours, read_live_objects
@@ -100,7 +100,7 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
     skew = preflight.check_versions(client, seen, fleet, groups, cluster)
     errors = [*preflight.ownership_problems(seen, rendered), *preflight.missing_pins(seen, fleet)]
     errors += [*skew.errors, *removal.errors]
-    warnings = [*skew.warnings, *_drift(changes, seen)]
+    warnings = [*skew.warnings, *_drift(changes, seen), *stranded(client, fleet.release, rendered)]
     warnings += (f"{group.name}: {note}" for group in groups if group.action == Action.NONE for note in group.notes)
     requests = requests_for(seen, rendered, doomed, intent)
     disks = [disk for request in requests.to_send for disk in request.disk_names]

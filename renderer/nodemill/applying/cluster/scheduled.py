@@ -15,7 +15,7 @@ from nodemill.objects import kinds
 from nodemill.objects.clusterapi import CLUSTER_LABEL, DEPLOYMENT_LABEL, conditions_of, rollout_strategy
 from nodemill.objects.kinds import TEMPLATE_SPEC, Kind, kind_of
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.metadata import GROUP_LABEL, SLOT_LABEL, annotations_of, is_deleted, labels_of
+from nodemill.objects.metadata import GROUP_LABEL, SLOT_LABEL, annotations_of, is_deleted, labels_of, owner_reference
 from nodemill.objects.policy import DETACHED, GroupPolicy, Policy, is_at_revision
 from nodemill.objects.vnodes import members_of
 from nodemill.plan.pools.machine_deployment import MachineDeployment
@@ -131,14 +131,15 @@ class ClusterGroups:
                 yield member._replace(is_outdated=name != listed[slot], is_leaving=is_leaving)
 
 
-def take(client: Client, machine: Manifest, only_detaches: bool) -> str:
+def take(client: Client, deployment: Manifest, machine: Manifest, only_detaches: bool) -> str:
     """Gives what was done."""
     api = client.api_of(machine)
     if not only_detaches:
         api.delete(machine)
         return "deleting, as it is its turn"
-    # It stays a dependant of its MachineSet, so that it goes with that one even if nodemill never runs again.
-    owners = [{**owner, "controller": False} for owner in machine["metadata"]["ownerReferences"]]
+    # Cluster API removes an emptied MachineSet, and cannot drain or delete a Machine that still names it as an owner.
+    owners = [item for item in machine["metadata"]["ownerReferences"] if item["kind"] != kinds.MACHINE_SET.name]
+    owners.append(owner_reference(deployment))
     changes = {
         "resourceVersion": machine["metadata"]["resourceVersion"],
         "labels": {_IN_ITS_SET: None},
@@ -152,6 +153,11 @@ def take(client: Client, machine: Manifest, only_detaches: bool) -> str:
             raise
         return "has just changed, and is looked at again"
     return "keeps running until its successor is ready"
+
+
+def is_detached(machine: Manifest) -> bool:
+    """A Machine with no owner may be in the middle of a restore, so only our own mark says that it is detached."""
+    return bool(_former_set(machine)) and not (_owning_set(machine) or is_deleted(machine))
 
 
 def _member(machine: Manifest, root: Manifest, zone: int, current: set[str], restarted: set[str]) -> Member:
@@ -168,7 +174,7 @@ def _member(machine: Manifest, root: Manifest, zone: int, current: set[str], res
         is_outdated=own_set not in current,
         is_misplaced=has_moved or own_set in restarted,
         is_leaving=_is_leaving(machine),
-        is_detached=_is_leaving(machine) and not is_deleted(machine),
+        is_detached=is_detached(machine),
     )
 
 
@@ -188,5 +194,4 @@ def _former_set(machine: Manifest) -> str:
 
 
 def _is_leaving(machine: Manifest) -> bool:
-    """A Machine with no owner may be in the middle of a restore, so only our own mark says that it is detached."""
-    return is_deleted(machine) or bool(_former_set(machine) and not _owning_set(machine))
+    return is_deleted(machine) or is_detached(machine)

@@ -29,9 +29,9 @@ class ClusterTurns:
         """Another run may have taken a machine meanwhile, so the budget is worked out again under the lock."""
         if any(self._seen.moves(turns)):
             with release_lock(self._client, self._release.namespace, self._release.name, report) as require_lock:
-                for _, machine, only_detaches in self._read(time.time()).moves(turns):
+                for root, machine, only_detaches in self._read(time.time()).moves(turns):
                     require_lock()
-                    report(Event(machine["metadata"]["name"], take(self._client, machine, only_detaches), True))
+                    report(Event(machine["metadata"]["name"], take(self._client, root, machine, only_detaches), True))
 
     def is_control_plane_rolling(self) -> bool:
         """One that merely has a machine down is not."""
