@@ -79,7 +79,7 @@ class Deployments(Group):
             by_name = {item.name: item for item in servers}
             detached = [item.name for item in servers if item.is_detached and item.gone_at is None]
             members = [self._member(item, now) for item in servers]
-            moves = next_moves(members, detached, turn.released, wanted, self.strategy)
+            moves = next_moves(members, turn.released, wanted, self.strategy)
             self.begun += [by_name[name] for name in (*moves.delete, *moves.detach) if name not in detached]
             for name in moves.delete:
                 self._delete(by_name[name], now)

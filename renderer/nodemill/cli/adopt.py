@@ -8,8 +8,7 @@ from nodemill.common.errors import InputError, Problem
 from nodemill.gitops.stored import stored_base
 from nodemill.objects import kinds
 from nodemill.objects.kinds import kind_of
-from nodemill.objects.manifest import Manifest
-from nodemill.objects.normalize import as_authored
+from nodemill.objects.normalize import as_authored, in_namespace
 from nodemill.values.releases import DEFAULT_NAMESPACE, name_problems
 
 _SAFE_ORDER = """
@@ -78,7 +77,7 @@ def _from_manifests(options: argparse.Namespace) -> None:
         if kind_of(item) in (kinds.MACHINE_DEPLOYMENT, kinds.CLUSTER)
     )
     namespace = options.namespace or next(filter(None, given), DEFAULT_NAMESPACE)
-    placed: list[Manifest] = [{**item, "metadata": {"namespace": namespace, **item["metadata"]}} for item in found]
+    placed = in_namespace(found, namespace)
     _show(adopt(placed, options.release, namespace, options.cluster, options.group, options.with_cluster))
 
 

@@ -147,3 +147,8 @@ def resolve_and_warn(releases: list[Release]) -> list[Fleet]:
     for warning in dict.fromkeys(warning for fleet in fleets for warning in warnings_of(fleet)):
         report("note" if warning.is_note else "warning", [warning])
     return fleets
+
+
+def one_fleet(options: argparse.Namespace) -> Fleet:
+    (fleet,) = resolve_and_warn(selection(options).releases())
+    return fleet

@@ -11,7 +11,6 @@ from nodemill.cli.arguments import add_cluster_arguments, duration, resolve_and_
 from nodemill.cli.console import Status, wants_colour
 from nodemill.cli.progress import progress
 from nodemill.common.errors import InputError, Problem
-from nodemill.groups.model import Fleet
 from nodemill.kube.kubeconfig import Access
 from nodemill.objects import kinds
 from nodemill.plan.gates import with_gate
@@ -36,11 +35,6 @@ def add_change_arguments(parser: argparse.ArgumentParser) -> None:
 
 def access(options: argparse.Namespace) -> Access:
     return Access(options.kubeconfig, options.context)
-
-
-def one_fleet(options: argparse.Namespace) -> Fleet:
-    (fleet,) = resolve_and_warn(selection(options).releases())
-    return fleet
 
 
 def opened(options: argparse.Namespace, intent: Intent) -> AbstractContextManager[LiveReleases]:

@@ -6,8 +6,7 @@ from nodemill.cli.arguments import (
     add_cluster_arguments,
     add_command,
     add_values_arguments,
-    resolve_and_warn,
-    selection,
+    one_fleet,
 )
 from nodemill.cli.console import Status
 from nodemill.values.releases import DEFAULT_NAMESPACE
@@ -42,7 +41,7 @@ def run(options: argparse.Namespace) -> Status:
         namespace = options.namespace or DEFAULT_NAMESPACE
         settings = settings_in_secret(client, namespace, options.settings_secret)
     else:
-        (fleet,) = resolve_and_warn(selection(options).releases())
+        fleet = one_fleet(options)
         namespace, settings = fleet.release.namespace, local_settings(fleet)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("nodemill").setLevel(logging.INFO)

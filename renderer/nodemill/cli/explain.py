@@ -2,7 +2,7 @@ import argparse
 import json
 from dataclasses import asdict
 
-from nodemill.cli.arguments import Commands, add_command, add_values_arguments, resolve_and_warn, selection
+from nodemill.cli.arguments import Commands, add_command, add_values_arguments, one_fleet
 from nodemill.cli.console import Status
 from nodemill.common.wording import shown
 from nodemill.trace.explain import Explanation, Setting, explain
@@ -23,8 +23,7 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> Status:
-    (fleet,) = resolve_and_warn(selection(options).releases())
-    explanations = explain(fleet, options.group, options.key)
+    explanations = explain(one_fleet(options), options.group, options.key)
     if options.format == "json":
         print(json.dumps({"formatVersion": 1, "values": [asdict(item) for item in explanations]}, indent=2))
     else:

@@ -1,8 +1,8 @@
 import argparse
 
 from nodemill.applying.one_machine import reaching
-from nodemill.cli.arguments import Commands, add_cluster_arguments, add_command, add_machine_arguments
-from nodemill.cli.changes import access, one_fleet
+from nodemill.cli.arguments import Commands, add_cluster_arguments, add_command, add_machine_arguments, one_fleet
+from nodemill.cli.changes import access
 from nodemill.cli.console import Status
 
 

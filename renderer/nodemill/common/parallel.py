@@ -1,4 +1,4 @@
-"""A few requests at a time."""
+"""Work on several items at a time."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -6,13 +6,12 @@ from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
-_AT_ONCE = 8
 
 
-def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+def in_parallel(work: Callable[[T], R], items: Iterable[T], at_once: int = 8) -> list[R]:
     if len(items := list(items)) < 2:
         return list(map(work, items))
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
+    with ThreadPoolExecutor(at_once) as pool:
         try:
             return list(pool.map(work, items))
         finally:

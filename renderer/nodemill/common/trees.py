@@ -1,7 +1,7 @@
 """Paths into nested maps and lists."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 Map = dict[str, Any]
@@ -62,6 +62,19 @@ def matching_paths(tree: Any, patterns: Iterable[KeyPath]) -> list[KeyPath]:
         steps = inner if isinstance(inner, dict) else range(len(inner)) if isinstance(inner, list) else ()
         found += [(*start, step, *path) for step in steps for path in matching_paths(inner[step], [rest])]
     return found
+
+
+def leaves(tree: Any) -> Iterator[Any]:
+    """Every value in it that is neither a map nor a list."""
+    if isinstance(tree, dict | list):
+        for item in tree.values() if isinstance(tree, dict) else tree:
+            yield from leaves(item)
+    else:
+        yield tree
+
+
+def texts(tree: Any) -> Iterator[str]:
+    return (leaf for leaf in leaves(tree) if isinstance(leaf, str))
 
 
 def format_key(path: KeyPath) -> str:

@@ -10,6 +10,7 @@ from nodemill.common.parallel import in_parallel
 from nodemill.common.wording import printable
 from nodemill.kube.client import Api
 from nodemill.objects.manifest import Manifest
+from nodemill.objects.metadata import owner_reference
 
 log = logging.getLogger("nodemill")
 
@@ -28,12 +29,10 @@ class Journal:
         )
         if about is None:
             return
-        reference = {"apiVersion": about["apiVersion"], "kind": about["kind"]}
-        reference |= {"namespace": about["metadata"]["namespace"], "name": name, "uid": about["metadata"]["uid"]}
         now = timestamp()
         event = {
             "metadata": {"generateName": f"{name}."},
-            "involvedObject": reference,
+            "involvedObject": {**owner_reference(about), "namespace": about["metadata"]["namespace"]},
             "type": "Warning" if is_warning else "Normal",
             "reason": reason,
             "message": message[:_LONGEST_MESSAGE],

@@ -35,13 +35,8 @@ class Ordering:
         on_change: Callable[[], None],
     ) -> None:
         """`cluster` is empty unless the policy has groups of Cluster API, and so the controller a right to those."""
-        self._store, self._release, self._cluster, self._journal, self._monitor = (
-            store,
-            release,
-            cluster,
-            journal,
-            monitor,
-        )
+        self._store, self._release, self._cluster = store, release, cluster
+        self._journal, self._monitor = journal, monitor
         apis = (store.client.find_api(kind, store.namespace) for kind in _WATCHED if cluster)
         self._mirrors = {api.kind: Mirror(api, on_change) for api in apis if api}
         self._scheduler, self._said = Scheduler(), dict[str, Turn]()

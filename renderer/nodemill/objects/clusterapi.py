@@ -71,6 +71,13 @@ def rollout_after(spec: Map) -> str | None:
     return lookup(spec, ("rollout", "after")) or spec.get("rolloutAfter") or spec.get("upgradeAfter")
 
 
+def renewal_days(control_plane_spec: Map) -> int | None:
+    """How long before its certificates expire a machine is replaced, in either spelling."""
+    before = lookup(control_plane_spec, ("rollout", "before")) or control_plane_spec.get("rolloutBefore") or {}
+    days: int | None = before.get("certificatesExpiryDays")
+    return days
+
+
 def matches(selector: Map, labels: dict[str, str]) -> bool:
     """Whether a label selector, expressions and all, matches the labels."""
 

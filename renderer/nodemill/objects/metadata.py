@@ -71,6 +71,11 @@ def is_kept(manifest: Manifest) -> bool:
     return not KEPT.keys().isdisjoint(annotations_of(manifest))
 
 
+def ready_condition(live: Manifest) -> Map:
+    """Empty if it has none."""
+    return next((item for item in lookup(live, ("status", "conditions")) or () if item["type"] == "Ready"), {})
+
+
 def owner_reference(live: Manifest) -> Map:
     metadata = live["metadata"]
     return {"apiVersion": live["apiVersion"], "kind": live["kind"], "name": metadata["name"], "uid": metadata["uid"]}

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from nodemill.common.trees import Map, format_key, lookup, matching_paths
+from nodemill.objects.clusterapi import renewal_days
 from nodemill.objects.kubeadm import CLUSTER, HEALTH_TIMEOUT, INIT, JOIN
 
 _NOT_IN_IGNITION: dict[str, Callable[[object], bool]] = {
@@ -50,7 +51,7 @@ def _unlike_ignition(config: Map) -> Iterator[str]:
 
 def certificate_faults(spec: Map, config: Map) -> Iterator[str]:
     validity = lookup(config, (CLUSTER, "certificateValidityPeriodDays"))
-    renewal = lookup(lookup(spec, ("rollout", "before")) or spec.get("rolloutBefore"), ("certificatesExpiryDays",))
+    renewal = renewal_days(spec)
     if validity and renewal and renewal >= validity:
         yield "its certificatesExpiryDays must be less than its certificateValidityPeriodDays"
     if validity and validity > lookup(config, (CLUSTER, "caCertificateValidityPeriodDays"), validity):

@@ -16,16 +16,13 @@ class Moves(NamedTuple):
     detach: list[str]
 
 
-def next_moves(
-    machines: Sequence[Member], detached: Collection[str], released: Collection[str], wanted: int, strategy: Strategy
-) -> Moves:
-    """`detached` names those of the leaving machines that still run."""
+def next_moves(machines: Sequence[Member], released: Collection[str], wanted: int, strategy: Strategy) -> Moves:
     staying = [item for item in machines if not item.is_leaving]
     if len(staying) > wanted:
         return Moves([], [])  # it is scaling down, and Cluster API has yet to choose which go
     unavailable, surge = strategy.budget(wanted)
     # As many detached machines stay as there are places without a ready one.
-    stand_ins = sorted((item for item in machines if item.name in detached), key=lambda item: not item.is_ready)
+    stand_ins = sorted((item for item in machines if item.is_detached), key=lambda item: not item.is_ready)
     relieved = stand_ins[max(wanted - sum(item.is_ready for item in staying) - unavailable, 0) :]
     # A new machine that is not ready earns no credit, which is what stops a bad rollout.
     open_places = wanted - sum(item.is_ready or item.name in released for item in staying)

@@ -217,7 +217,6 @@ class RetainedDisk:
     slot: int
     name: str
     host: str = ""
-    size_gib: int = 0  # where a quota counts it
     doubt: str = ""  # why it is not safe to delete, with the way out
     is_missing: bool = False  # only a record of it can be seen
 

@@ -15,7 +15,7 @@ from nodemill.kube.mirror import Mirror
 from nodemill.kube.tokens import JoinTokens
 from nodemill.objects import kinds
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.metadata import annotations_of, is_deleted, labels_of, release_of
+from nodemill.objects.metadata import annotations_of, is_deleted, labels_of, ready_condition, release_of
 from nodemill.rollout import node_marks as marks
 from nodemill.rollout.model import Desired, HeldUpError, Machine, Owner, State, Target
 from nodemill.rollout.user_data import with_files
@@ -172,7 +172,8 @@ class Nodes:
         if is_up and marks.is_draining(node):
             state, detail = State.DRAINING, ""
         elif state == State.READY and not _is_ready(node):
-            state, detail = State.STARTING, f"its Node is not Ready: {readiness(node).get('message', 'no status yet')}"
+            why = ready_condition(node).get("message", "no status yet")
+            state, detail = State.STARTING, f"its Node is not Ready: {why}"
         is_labelled = target is None or (
             self._labels(machine, target).items() <= labels_of(node).items()
             and marks.synced_labels(node) == sorted(target.node_labels)
@@ -205,9 +206,5 @@ def _conditions(node: Manifest) -> set[tuple[str, str, str | None]]:
     return {(item["type"], item["status"], item.get("lastTransitionTime")) for item in listed}
 
 
-def readiness(node: Manifest) -> Map:
-    return next((item for item in lookup(node, ("status", "conditions")) or () if item["type"] == "Ready"), {})
-
-
 def _is_ready(node: Manifest) -> bool:
-    return readiness(node).get("status") == "True"
+    return ready_condition(node).get("status") == "True"

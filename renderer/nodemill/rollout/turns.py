@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from nodemill.common.trees import lookup
+from nodemill.objects.metadata import ready_condition
 from nodemill.objects.policy import GroupPolicy
 from nodemill.rollout.model import REMAINS, Desired, Machine, State, Target
-from nodemill.rollout.nodes import readiness
 from nodemill.rollout.states import GroupState, Member, Turn
 
 
@@ -22,7 +22,7 @@ def group_state(policy: GroupPolicy, target: Target, machines: Sequence[Machine]
 
     def member(machine: Machine, desired: Desired) -> Member:
         is_outdated, is_ready = machine.key != desired.key, machine.state == State.READY
-        condition = readiness(machine.node) if machine.node else {}
+        condition = ready_condition(machine.node) if machine.node else {}
         since = condition.get("lastTransitionTime") if (condition.get("status") == "True") == is_ready else None
         return Member(
             name=machine.name,

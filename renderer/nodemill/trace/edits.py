@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from nodemill.common.errors import InputError
 from nodemill.common.text import as_text
-from nodemill.common.trees import KeyPath, format_key, lookup
+from nodemill.common.trees import KeyPath, format_key, leaves, lookup
 from nodemill.plan.model import Cause, GroupPlan
 from nodemill.values.documents import Document, decode, parse_documents
 from nodemill.values.releases import Release
@@ -48,7 +48,7 @@ class Edits:
 
     def _traced(self, cause: Cause, group: GroupPlan) -> Cause:
         sides = (cause.before, cause.after) if cause.unredacted == (None, None) else cause.unredacted
-        was, now = (list(_texts(side)) for side in sides)
+        was, now = ([as_text(leaf) for leaf in leaves(side) if isinstance(leaf, str | int | float)] for side in sides)
         charts = [chart for chart in self.charts if group.cluster in chart.clusters] or list(self.charts)
         pins = [edit for edit in self.values if edit.after and edit.after in (chart.after for chart in charts)]
         suspects = [edit for edit in self.values if edit not in pins and _has_brought(edit.after, was, now)]
@@ -84,7 +84,7 @@ def _may_hold_values(path: str) -> bool:
 
 
 def _file_edits(path: str, before: bytes | None, after: bytes | None, ref: str) -> Iterator[Edit]:
-    old, new = _leaves(path, before), _leaves(path, after)
+    old, new = _values_in(path, before), _values_in(path, after)
     for names in new | old:
         was, now = old.get(names), new.get(names)
         if now and (not was or was.after != now.after):
@@ -93,7 +93,7 @@ def _file_edits(path: str, before: bytes | None, after: bytes | None, ref: str) 
             yield was._replace(before=was.after, after=None, source=f"{ref}:{was.source}")
 
 
-def _leaves(path: str, content: bytes | None) -> dict[tuple[str, ...], Edit]:
+def _values_in(path: str, content: bytes | None) -> dict[tuple[str, ...], Edit]:
     """Each value in a file as if it were new. A file that only Helm can read has none."""
     try:
         documents = parse_documents(decode(content or b"", path), path)
@@ -124,14 +124,6 @@ def _embedded(path: str, value: Any, line: int) -> Document | None:
     except InputError:
         return None
     return next((document for document in documents if isinstance(document.data, dict | list)), None)
-
-
-def _texts(tree: Any) -> Iterator[str]:
-    if isinstance(tree, dict | list):
-        for item in tree.values() if isinstance(tree, dict) else tree:
-            yield from _texts(item)
-    elif isinstance(tree, str | int | float):
-        yield as_text(tree)
 
 
 def _holds(texts: list[str], value: str | None) -> bool:

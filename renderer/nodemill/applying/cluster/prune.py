@@ -1,11 +1,10 @@
 """Which templates and Secrets nothing needs any more."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
-from typing import Any
 
-from nodemill.common.trees import lookup
+from nodemill.common.trees import lookup, texts
 from nodemill.kube.client import Client
 from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
@@ -85,13 +84,6 @@ def _template_kinds(client: Client) -> list[Kind]:
 
 
 def _texts_in(holders: Iterable[Manifest]) -> set[str]:
-    def texts(tree: Any) -> Iterator[str]:
-        if isinstance(tree, str):
-            yield tree
-        elif isinstance(tree, dict | list):
-            for item in tree.values() if isinstance(tree, dict) else tree:
-                yield from texts(item)
-
     def annotated(item: Manifest) -> list[str]:
         return [
             name for key in (_CLONED_FROM, PINNED_ANNOTATION) for name in annotations_of(item).get(key, "").split(",")

@@ -53,9 +53,8 @@ class ClusterGroups:
             for zone, name in enumerate(group.pools):
                 root, machines = self.objects(group.kind)[name], self.objects(kinds.MACHINE)
                 own = [item for item in state.members if item.zone == zone]
-                detached = [item.name for item in own if item.is_detached]
                 strategy = MachineDeployment(root).strategy
-                moves = next_moves(own, detached, turns[group.name].released, state.wanted[zone], strategy)
+                moves = next_moves(own, turns[group.name].released, state.wanted[zone], strategy)
                 yield from ((root, machines[item], item in moves.detach) for item in (*moves.delete, *moves.detach))
 
     def _control_plane(self, policy: GroupPolicy) -> GroupState:

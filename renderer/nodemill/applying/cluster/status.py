@@ -7,13 +7,13 @@ from nodemill.applying.cluster.progress import is_outdated
 from nodemill.applying.cluster.prune import machine_set_of
 from nodemill.applying.cluster.waiting import why_halted
 from nodemill.applying.model import MISSING, UNREADY, DiskStatus, Halt, MachineStatus, Survey
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import lookup
 from nodemill.kube.client import Client
 from nodemill.objects import kinds
 from nodemill.objects.clusterapi import CONTROL_PLANE_LABEL, DEPLOYMENT_LABEL, conditions_of
 from nodemill.objects.kinds import kind_of
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.metadata import GROUP_LABEL, SLOT_LABEL, labels_of
+from nodemill.objects.metadata import GROUP_LABEL, SLOT_LABEL, labels_of, ready_condition
 from nodemill.objects.reference import Reference
 from nodemill.objects.vnodes import members_of
 from nodemill.plan.pools import Pool
@@ -35,7 +35,7 @@ def survey(
             found.disks.append(DiskStatus(release, group.name, int(slot), name))
         if why := why_halted(group.root):
             found.halts.append(Halt(release, group.name, why))
-        ready = _ready_condition(group.root)
+        ready = ready_condition(group.root)
         if ready.get("reason") == "Waiting":
             found.warnings.append(
                 f"{release}/{group.name} may have changed since it was last seen: {ready.get('message')}"
@@ -100,12 +100,8 @@ def _has_a_machine(item: Manifest) -> bool:
     return kind_of(item) != kinds.VNODE or lookup(item, ("status", "phase"), "Pending") != "Pending"
 
 
-def _ready_condition(item: Manifest) -> Map:
-    return next((found for found in lookup(item, ("status", "conditions")) or () if found["type"] == "Ready"), {})
-
-
 def _state(machine: Manifest) -> str:
-    ready, phase = _ready_condition(machine), lookup(machine, ("status", "phase"), "")
+    ready, phase = ready_condition(machine), lookup(machine, ("status", "phase"), "")
     if not _has_a_machine(machine):
         return MISSING
     # A Machine stays in the phase Running when its Node fails.
@@ -128,7 +124,7 @@ def _status(release: str, group: Pool, machine: Manifest, is_current: bool) -> M
         current=is_current and _has_a_machine(machine),
         address=next(iter(addresses), ""),
         host=status.get("host") or machine["spec"].get("host", ""),
-        detail=_ready_condition(machine).get("message", ""),
+        detail=ready_condition(machine).get("message", ""),
         id=status.get("machineID") or machine["spec"].get("providerID", ""),
         addresses=addresses,
         hold=status.get("hold"),

@@ -17,7 +17,7 @@ from nodemill.common.durations import spelled
 from nodemill.common.merging import compact, merge
 from nodemill.common.trees import KeyPath, Map, lookup, nested
 from nodemill.groups.labels import route_of
-from nodemill.objects.clusterapi import most_replicas
+from nodemill.objects.clusterapi import most_replicas, renewal_days
 from nodemill.objects.kubeadm import CLUSTER, CONTROL_PLANE_TIMEOUT, HEALTH_TIMEOUT, INIT, JOIN, comparable
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import api_version_of
@@ -103,7 +103,6 @@ def describe_lifecycle(control_plane: Manifest, health_check: Manifest | None) -
     template = spec.get("machineTemplate", {})
     timeouts = lookup(template, ("spec", "deletion"), template)
     remediation = spec.get("remediation") or spec.get("remediationStrategy") or {}
-    renewal = lookup(spec, ("rollout", "before")) or spec.get("rolloutBefore") or {}
     labels = lookup(template, ("metadata", "labels")) or {}
     described = {
         "machineCount": most_replicas(control_plane),
@@ -113,7 +112,7 @@ def describe_lifecycle(control_plane: Manifest, health_check: Manifest | None) -
         "remediationStrategy": compact(
             {"maxRetry": remediation.get("maxRetry"), **{key: duration_in(remediation, key) for key in PERIODS}}
         ),
-        "certificatesExpiryDays": renewal.get("certificatesExpiryDays"),
+        "certificatesExpiryDays": renewal_days(spec),
         "healthCheck": {
             "enabled": bool(health_check),
             "spec": describe_health_check(lookup(health_check, ("spec",), {})),

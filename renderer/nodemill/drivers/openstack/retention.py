@@ -18,7 +18,7 @@ def retained_disks(inventory: Inventory) -> Iterator[RetainedDisk]:
                 *obstacles.to_deleting_volume(volume, inventory.servers_in(slot), inventory.snapshotted),
             ]
             name, doubt = marks.mark(volume, "disk"), next(iter(doubts), "")
-            yield RetainedDisk(volume["id"], "openstack", *slot, name, size_gib=volume["size"], doubt=doubt)
+            yield RetainedDisk(volume["id"], "openstack", *slot, name, doubt=doubt)
 
 
 def unusable(inventory: Inventory, slot: Slot) -> dict[str, str]:

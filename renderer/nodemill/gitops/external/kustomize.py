@@ -4,10 +4,10 @@ import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from nodemill.common.checksums import canonical_json
 from nodemill.common.errors import InputError, Problem
+from nodemill.common.trees import texts
 from nodemill.gitops.external.side import Side, Snapshot, beside
 from nodemill.gitops.programs import run
 from nodemill.gitops.stored import read_objects
@@ -39,7 +39,7 @@ def listed(side: Side, kustomization: str, names: tuple[str, ...] = _FOLDER_FIEL
     """Its resources and components, as they are written."""
     document = next(iter(side.documents(kustomization)), None)
     fields = (document.get(name) for name in names) if isinstance(document, dict) else ()
-    return [text for field in fields for text in _texts(field) if "\n" not in text]
+    return [text for field in fields for text in texts(field) if "\n" not in text]
 
 
 def build(side: Side, folder: str) -> list[Manifest]:
@@ -60,7 +60,7 @@ def _next_paths(side: Side, path: str) -> Iterator[str]:
         # A generator writes a file as key=path.
         plugins = (beside(folder, text) for text in listed(side, path, _PLUGIN_FIELDS))
         documents = [side.documents(file) for file in (path, *plugins)]
-        mentioned = (text.rpartition("=")[2] for text in _texts(documents) if "\n" not in text)
+        mentioned = (text.rpartition("=")[2] for text in texts(documents) if "\n" not in text)
         yield from (found for text in mentioned if side.read(found := beside(folder, text)) is not None)
     elif kustomization := kustomization_in(side, path):
         yield kustomization
@@ -75,10 +75,3 @@ def _implied_resources(side: Side, folder: str) -> Iterator[str]:
             yield path
         else:
             yield from _implied_resources(side, path)
-
-
-def _texts(tree: Any) -> Iterator[str]:
-    if isinstance(tree, str):
-        yield tree
-    for item in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ():
-        yield from _texts(item)

@@ -1,13 +1,12 @@
 """Rendering both sides of each release that another tool renders, as far as they differ."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from nodemill.common.errors import InputError, Problem
+from nodemill.common.parallel import in_parallel
 from nodemill.gitops.external.charts import remote_parts
 from nodemill.gitops.external.deployers import deployed_folders
 from nodemill.gitops.external.helm import HelmRun, Rendered, blind_spots, render
@@ -23,9 +22,8 @@ from nodemill.trace.plans import distrusting
 from nodemill.values.releases import Release
 from nodemill.values.sources import Source
 
-T = TypeVar("T")
-R = TypeVar("R")
 Pair = tuple[Release | None, Release | None]  # a release at the base and now
+_AT_ONCE = (os.cpu_count() or 1) + 1  # one more than there are cores, as a thread also reads what its Helm has printed
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class Comparison:
 def compare_all(pairs: Sequence[Pair], then: Files, project: str, ref: str) -> list[Comparison | Plan]:
     """A release that is unchanged, or that cannot be rendered, gives its plan at once."""
     with opened(then, project, ref) as old, opened(WorkTree(), project) as new:
-        outcomes = _on_every_core(lambda pair: _outcome(old, new, pair), pairs)
+        outcomes = in_parallel(lambda pair: _outcome(old, new, pair), pairs, _AT_ONCE)
         # A release whose Kustomization or Application is removed goes with it, and may take others along.
         remaining = {index: was for index, (was, now) in enumerate(pairs) if was and now}
         while gone := _withdrawn(old, new, outcomes, remaining):
@@ -56,7 +54,7 @@ def render_all(releases: Sequence[Release], project: str) -> list[list[Manifest]
             return [*recipe.objects, *(item for run in recipe.runs.values() for item in render(side, run).objects)]
 
     with opened(WorkTree(), project) as side:
-        return _on_every_core(objects_of, releases)
+        return in_parallel(objects_of, releases, _AT_ONCE)
 
 
 def _withdrawn(old: Side, new: Side, outcomes: Sequence[Comparison | Plan], releases: dict[int, Release]) -> list[int]:
@@ -69,15 +67,6 @@ def _withdrawn(old: Side, new: Side, outcomes: Sequence[Comparison | Plan], rele
 def _reads(release: Release, folders: set[str]) -> bool:
     source = release.source or Source()
     return not folders.isdisjoint((*source.kustomize, *source.manifests))
-
-
-def _on_every_core(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    # One more than there are cores, as a thread also reads what its Helm has printed.
-    with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
-        try:
-            return list(pool.map(work, items))
-        finally:
-            pool.shutdown(cancel_futures=True)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import Self
 from nodemill.common.trees import KeyPath, Map, lookup, without
 from nodemill.common.versions import minors_between, version_numbers
 from nodemill.objects import kinds
+from nodemill.objects.clusterapi import renewal_days
 from nodemill.objects.kubeadm import CLUSTER, HEALTH_TIMEOUT, INIT, JOIN, as_join, comparable, stored
 from nodemill.objects.metadata import annotations_of, api_version_of
 from nodemill.plan.budget import Strategy
@@ -63,8 +64,8 @@ class KubeadmControlPlane(ControlPlane):
                 f"No machine gets the new {INIT}, as the one that started the cluster matches the {JOIN}. "
                 "Cluster API 1.11 and earlier replace that machine."
             )
-        if self._renewal_days > before._renewal_days:
-            yield f"Any machine whose certificates expire within {self._renewal_days} days is replaced at once."
+        if (days := renewal_days(self.spec) or 0) > (renewal_days(before.spec) or 0):
+            yield f"Any machine whose certificates expire within {days} days is replaced at once."
         if not all(map(before._encrypts, self._encrypted)):
             yield "Until the last old machine is gone, its API server cannot read what the new ones have encrypted."
 
@@ -88,11 +89,6 @@ class KubeadmControlPlane(ControlPlane):
                 f"its API servers could not read what they have encrypted ({', '.join(lost)}). To decrypt that, first "
                 "give them a configuration of your own that writes with identity and still reads with etcd's key"
             )
-
-    @property
-    def _renewal_days(self) -> int:
-        before = lookup(self.spec, ("rollout", "before")) or self.spec.get("rolloutBefore")
-        return int(lookup(before, ("certificatesExpiryDays",)) or 0)
 
     @property
     def _encrypted(self) -> list[str]:
