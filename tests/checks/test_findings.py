@@ -25,6 +25,10 @@ SCALED = {"autoscale": True, "machineCountMin": 1, "machineCountMax": 3}
 EMPTY = {**SCALED, "machineCountMin": 0}
 
 
+def budget(unavailable, surge):
+    return {"rolloutStrategy": {"rollingUpdate": {"maxUnavailable": unavailable, "maxSurge": surge}}}
+
+
 def command(*texts):
     return spec(preKubeadmCommands=list(texts))
 
@@ -58,7 +62,7 @@ def metadata(count):
 
 
 FIXED = {"fixedIPs": [{"ipAddress": "10.0.0.5"}]}
-SURGING = {"rolloutStrategy": {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}}
+SURGING = budget(0, 1)
 THREE = {"machineCount": 3}
 # The code, the key, the places, the mistake and its near miss.
 OF_GROUPS = [
@@ -106,6 +110,8 @@ OF_GROUPS = [
     ("many-metadata", "machineMetadata", CLUSTER_API, metadata(129), metadata(128)),
     ("shared-address", "machineNetworking.ports[0].fixedIPs[0].ipAddress", ("group", "listed"), port(3, **FIXED), port(1, **FIXED)),
     ("shared-address", "machineNetworking.ports[0].fixedIPs[0].ipAddress", ("group",), port(1, **FIXED) | SURGING, port(1) | SURGING),
+    ("shared-address", "machineNetworking.ports[0].fixedIPs[0].ipAddress", ("group",), port(1, **FIXED) | budget("50%", 1), port(1, **FIXED) | budget(2, 1)),
+    ("shared-address", "machineNetworking.ports[0].fixedIPs[0].ipAddress", ("group",), port(1, **FIXED) | budget("50%", "1%"), port(1, **FIXED) | budget("50%", "0%")),
     ("shared-address", "machineNetworking.ports[0].fixedIPs[0].ipAddress", ("control plane",), port(1, **FIXED), port(1)),
     ("shared-address", "machineNetworking.ports[0].macAddress", ("defaults",), port(1, macAddress="fa:16:3e:00:00:01"), port(1)),
 ]  # fmt: skip

@@ -9,6 +9,7 @@ from nodemill.checks.machines import SPEC
 from nodemill.common.memo import shared
 from nodemill.common.trees import KeyPath, lookup, matching_paths
 from nodemill.groups.findings import Draft
+from nodemill.groups.lifecycle import must_surge
 from nodemill.groups.model import NodeGroup, NodeSetupInputs
 
 _MOST_USER_DATA = 65535 * 3 // 4  # Nova counts it in base64
@@ -67,27 +68,16 @@ _size_of_spec = shared(_size)
 
 def check_addresses(resolved: Sequence[tuple[Draft, NodeGroup]]) -> None:
     """A template has one address for all of its machines. For VNodes that is an error."""
-    uses: dict[tuple[str, str], list[tuple[Draft, KeyPath, int]]] = defaultdict(list)
+    uses: dict[tuple[str, str], list[tuple[Draft, KeyPath, NodeGroup]]] = defaultdict(list)
     for draft, group in resolved:
         for key in matching_paths(draft.settings, _ADDRESSES if "machineNetworking" in draft.settings else ()):
             if (address := lookup(draft.settings, key)) and group.size.maximum:
                 port = {**lookup(draft.settings, key[:3]), "description": None, "tags": None}  # names its network
-                uses[address, repr(port)].append((draft, key, group.size.maximum))
+                uses[address, repr(port)].append((draft, key, group))
     for users in uses.values():
-        machines = sum(count for _, _, count in users)
-        for draft, key, _ in users:
+        machines = sum(group.size.maximum for _, _, group in users)
+        for draft, key, group in users:
             if machines > 1:
                 draft.warn("shared-address", key, machines=f"{machines} machines")
-            elif _surges(draft):
+            elif must_surge(group):
                 draft.warn("shared-address", key, machines="a machine and its successor")
-
-
-def _surges(draft: Draft) -> bool:
-    """Whether a new machine must be ready before the old one goes."""
-    strategy = draft.settings["rolloutStrategy"]
-    budget = strategy["rollingUpdate"]
-    return (
-        strategy["type"] == "RollingUpdate"
-        and budget.get("maxUnavailable", 0) not in (1, "100%")
-        and bool(budget["maxSurge"])
-    )

@@ -9,7 +9,7 @@ from nodemill.common.trees import lookup
 from nodemill.common.versions import version_numbers
 from nodemill.groups.findings import Draft
 from nodemill.groups.inheritance import reads_only
-from nodemill.groups.model import ReleaseSettings, Size
+from nodemill.groups.model import NodeGroup, ReleaseSettings, Size
 
 _VERSION = re.compile(TABLES["patterns"]["version"])
 _DEFAULT_AUTOSCALE = ("nodeGroupDefaults", "autoscale")
@@ -66,6 +66,14 @@ def size(draft: Draft) -> Size:
     if minimum > maximum:
         draft.refuse("crossedBounds", ("machineCountMin" if draft.sets(bounds[0]) else bounds[1],), minimum, maximum)
     return Size(minimum, maximum, autoscaled=True)
+
+
+def must_surge(group: NodeGroup) -> bool:
+    """Whether none of its machines may go before a new one is ready."""
+    strategy, count = group.settings["rolloutStrategy"], group.size.maximum
+    limit, surge = strategy["rollingUpdate"].get("maxUnavailable", 0), strategy["rollingUpdate"]["maxSurge"]
+    spare = int(limit.removesuffix("%")) * count // 100 if isinstance(limit, str) else limit
+    return strategy["type"] == "RollingUpdate" and count > 0 and not spare and surge not in (0, "0%")
 
 
 @reads_only("healthCheck", "rolloutStrategy")

@@ -9,6 +9,7 @@ from nodemill.common.durations import seconds
 from nodemill.common.names import SUFFIX_DIGITS
 from nodemill.common.trees import Map, lookup
 from nodemill.groups.findings import Draft, Findings
+from nodemill.groups.lifecycle import must_surge
 from nodemill.groups.model import NodeGroup, ReleaseSettings
 from nodemill.objects.metadata import whole_group
 from nodemill.objects.policy import DAYS
@@ -67,7 +68,7 @@ def _entry(group: NodeGroup, release: ReleaseSettings, findings: Findings) -> Ma
     windows = [_window(draft, index, window) for index, window in enumerate(given.get("windows", ()))]
     if 0 < max((window["seconds"] for window in windows), default=0) <= soak:
         draft.refuse("longSoak", ("rollout", "canary", "soak"))
-    if (age := seconds(own.get("maxMachineAge", 0))) and group.has_vnodes and _can_spare_none(group):
+    if (age := seconds(own.get("maxMachineAge", 0))) and group.has_vnodes and must_surge(group):
         draft.refuse("agedWithoutRoom", ("rollout", "maxMachineAge"))
     return {
         "kind": group.kind.name,
@@ -88,13 +89,6 @@ def _window(draft: Draft, index: int, given: Map) -> Map:
     if zone not in _time_zones():
         draft.findings.refuse("unknownTimeZone", (*path, "timeZone"), zone)
     return {"days": days, "start": start, "seconds": duration, "timeZone": zone}
-
-
-def _can_spare_none(group: NodeGroup) -> bool:
-    budget = group.settings["rolloutStrategy"]["rollingUpdate"]
-    limit, count = budget["maxUnavailable"], group.size.maximum
-    machines = int(limit.removesuffix("%")) * count // 100 if isinstance(limit, str) else limit
-    return bool(count and not machines and budget["maxSurge"] not in (0, "0%"))
 
 
 @cache
