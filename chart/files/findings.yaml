@@ -38,6 +38,9 @@ cloud-init:
   file-encoding:
     effect: this content is not in <encoding>, so cloud-init fails here, and skips the files that follow
     fix: remove encoding, or give the content in base64
+  not-a-public-key:
+    effect: this is no SSH public key, so it lets nobody log in
+    fix: paste the whole line of the .pub file
   no-default-user:
     effect: with these users cloud-init leaves out the image's own, so machineSSHKeyName gives no login
     fix: "add {name: default} to users, which replaces the control plane's machines"

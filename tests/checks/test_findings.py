@@ -21,6 +21,7 @@ NAME = "kubeadmConfigSpec.joinConfiguration.nodeRegistration.name"
 ARGS = "kubeadmConfigSpec.joinConfiguration.nodeRegistration.kubeletExtraArgs"
 COMMAND, FILE, CHECK = "kubeadmConfigSpec.preKubeadmCommands[0]", "kubeadmConfigSpec.files[0]", "healthCheck.spec"
 NOISE = base64.b64encode(random.Random(0).randbytes(60_000)).decode()  # which does not compress
+PUBLIC_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl"
 SCALED = {"autoscale": True, "machineCountMin": 1, "machineCountMax": 3}
 EMPTY = {**SCALED, "machineCountMin": 0}
 
@@ -85,6 +86,8 @@ OF_GROUPS = [
     ("shared-node-name", f"{ARGS}.node-ip", ALL, THREE | flags({"node-ip": "10.0.0.5"}), THREE | flags({"node-ip": "::"})),
     ("shared-node-name", f"{ARGS}.provider_id", ALL, THREE | flags({"provider_id": "openstack:///a"}), THREE | flags({"provider_id": "openstack:///{{ instance_id }}"})),
     ("flag-value", f"{ARGS}.eviction-hard", ALL, flags({"eviction-hard": "memory.available=1Gi"}), flags({"eviction-hard": "memory.available<1Gi"})),
+    ("not-a-public-key", "sshAuthorizedKeys[0]", WITH_VNODES, {"sshAuthorizedKeys": ["ssh-ed25519 AAAA..."]}, {"sshAuthorizedKeys": [f"{PUBLIC_KEY} me@home"]}),
+    ("not-a-public-key", "kubeadmConfigSpec.users[0].sshAuthorizedKeys[0]", WITH_VNODES, user(sshAuthorizedKeys=["~/.ssh/id.pub"]), user(sshAuthorizedKeys=[f'command="a b",no-pty {PUBLIC_KEY}'])),
     ("unquoted-text", "kubeadmConfigSpec.users[0].passwd", WORKERS, user(passwd="*"), user(passwd="$6$a$b")),
     ("unquoted-text", "kubeadmConfigSpec.users[0].gecos", CLUSTER_API, user(gecos="Team: ops"), user(gecos="Team:ops")),
     ("indented-file", f"{FILE}.content", CLUSTER_API, file("  a\nb\n"), file("a\n  b\n")),

@@ -3,6 +3,8 @@
 import re
 from base64 import b64decode
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
 
 import yaml
 
@@ -21,10 +23,14 @@ _UNQUOTED = [
         *("diskSetup.filesystems.*.label", "diskSetup.filesystems.*.extraOpts.*"),
     )
 ]
+_PUBLIC_KEYS = [("sshAuthorizedKeys", "*"), (*SPEC, "users", "*", "sshAuthorizedKeys", "*")]
 
 
 def check(draft: Draft, group: NodeGroup) -> None:
     spec = draft.settings.get(SPEC[0], {})
+    for key in matching_paths(draft.settings, _PUBLIC_KEYS):
+        if not _is_public_key(lookup(draft.settings, key)):
+            draft.warn("not-a-public-key", key)
     if not runs_cloud_init(group):
         return
     users = {user["name"] for user in spec.get("users", ())}
@@ -58,6 +64,15 @@ def _is_encoded(content: str, encoding: str) -> bool:
     except ValueError:
         return "{{" in content
     return encoding == "base64" or (encoding == "gzip+base64" and decoded.startswith(b"\x1f\x8b"))
+
+
+def _is_public_key(line: str) -> bool:
+    """After any options come the key's type, and then base64 that starts with that type again."""
+    for kind, encoded in pairwise(line.split()):
+        with suppress(ValueError):
+            if b64decode(encoded, validate=True)[4:].startswith(kind.encode()):
+                return True
+    return "{{" in line
 
 
 def _unquoted_keys(draft: Draft, spec: Map) -> Iterator[KeyPath]:

@@ -33,6 +33,9 @@ _STATUSES = {
     (libvirt.VIR_DOMAIN_RUNNING, 11): Status(State.STOPPED, doubt=_SPLIT),
     (libvirt.VIR_DOMAIN_BLOCKED, None): Status(State.READY),
     (libvirt.VIR_DOMAIN_PAUSED, None): Status(State.STOPPED, "paused (virsh resume ends that)"),
+    (libvirt.VIR_DOMAIN_PAUSED, libvirt.VIR_DOMAIN_PAUSED_UNKNOWN): Status(
+        State.STOPPED, "paused by QEMU, as after an error of KVM (its log in /var/log/libvirt/qemu says why)"
+    ),
     (libvirt.VIR_DOMAIN_PAUSED, libvirt.VIR_DOMAIN_PAUSED_IOERROR): Status(
         State.STOPPED, "paused by an I/O error (mend its storage, then run virsh resume)"
     ),
