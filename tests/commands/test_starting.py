@@ -89,3 +89,22 @@ def test_init_runs_again_after_a_failed_write(nodemill, blocked):
     assert [path.name for path in Path().rglob("*") if path.is_file()] == [blocked]
     Path(blocked).unlink()
     assert nodemill("init", "prod").status == 0
+
+
+def test_init_adds_only_the_values_to_a_project(nodemill):
+    nodemill("init", "prod")
+    project = Path("nodemill.yaml").read_text()
+    result = nodemill("init", "lab", "--driver=libvirt")
+    assert (result.status, result.out, Path("nodemill.yaml").read_text()) == (0, "wrote values/lab.yaml\n", project)
+    Path("nodemill.yaml").write_text(f"{project}  - {re.search('{.*}', result.err)[0]}\n")
+    assert nodemill("lint", "--all", "--strict").out.startswith("2 releases")
+
+
+@pytest.mark.parametrize("arguments", [["--all"], ["prod"]])
+def test_a_project_in_a_folder_above_is_named(nodemill, monkeypatch, arguments):
+    assert "nodemill init writes one" in nodemill("lint", "--all").err
+    nodemill("init", "prod")
+    monkeypatch.chdir("values")
+    result = nodemill("lint", *arguments)
+    assert (result.status, "pass --config ../nodemill.yaml" in result.err) == (2, True)
+    assert nodemill("lint", *arguments, "--config", "../nodemill.yaml").status == 0

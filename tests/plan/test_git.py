@@ -110,3 +110,17 @@ def test_an_empty_base_passes_no_gate(repository, gate, status):
     repository.write({"values.yaml": web()})
     result = run_program(sys.executable, "-m", "nodemill", "plan", *PROD, "--base", "-", *gate, stdin="")
     assert (result.status, "holds no objects" in result.out + result.err) == (status, True)
+
+
+def test_an_unknown_ref_gets_the_advice_that_fits_the_clone(repository, nodemill, tmp_path, monkeypatch):
+    def advice():
+        return nodemill("plan", *PROD, "--base-ref", "master").err.partition("; ")[2].strip()
+
+    repository.write({"values.yaml": web()})
+    assert advice() == "the repository has no branch yet, so commit first"
+    repository.commit({})
+    assert advice() == "fetch it, or name a branch such as main"
+    repository.commit({})
+    repository.git("clone", "--depth=1", tmp_path.as_uri(), "shallow")
+    monkeypatch.chdir("shallow")
+    assert advice() == "this clone is shallow, so fetch it"

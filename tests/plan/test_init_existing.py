@@ -8,7 +8,7 @@ import yaml
 
 from tests.support.charts import CLUSTER_CHART
 from tests.support.gitops import application, flux_kustomization, helm_release, manifest, source
-from tests.support.pools import link, template, typed
+from tests.support.pools import deployment, link, template, typed
 from tests.support.repository import effects
 
 pytestmark = pytest.mark.usefixtures("users_tools")
@@ -147,3 +147,20 @@ def test_it_overwrites_nothing_and_needs_something_to_find(repository, nodemill)
     repository.write({"release.yaml": helm_release(), "nodemill.yaml": "mine"})
     assert (nodemill("init", "--existing").status, Path("nodemill.yaml").read_text()) == (2, "mine")
     assert not Path(".github").exists()
+
+
+def test_values_for_a_chart_that_no_file_names(init):
+    releases, warnings = init({"prod/values.yaml": "controlPlane: {machineCount: 3}", "logs/values.yaml": "size: 1Gi"})
+    (warning,) = warnings.splitlines()
+    assert (releases, warning.startswith("warning: prod/values.yaml: nothing here says which chart")) == ([], True)
+    assert yaml.safe_load(warning.partition("such as ")[2])["values"] == ["prod/values.yaml"]
+
+
+def test_a_second_run_names_the_entries_that_are_new(init, repository, nodemill):
+    init({"prod/workers.yaml": deployment()})
+    written = Path("nodemill.yaml").read_text()
+    repository.write({"edge/workers.yaml": deployment("edge")})
+    result = nodemill("init", "--existing")
+    lacking = [yaml.safe_load(line.partition("such as ")[2]) for line in result.err.splitlines()[1:]]
+    assert (result.status, lacking) == (2, [{"name": "edge", "manifests": "edge"}])
+    assert Path("nodemill.yaml").read_text() == written

@@ -42,14 +42,13 @@ def run(options: argparse.Namespace) -> Status:
 
         if options.cluster or (options.namespace, options.driver) != (DEFAULT_NAMESPACE, _DRIVERS[0]):
             raise InputError(Problem("this takes neither -n nor --driver nor --cluster", "--existing"))
-        paths, gaps = write_for_existing(root, options.action)
-        report("warning", gaps)
+        paths, warnings = write_for_existing(root, options.action)
     else:
         starter = "cluster" if options.cluster else options.driver
-        paths = write_starter(root, options.release, options.namespace, starter, options.action)
+        paths, warnings = write_starter(root, options.release, options.namespace, starter, options.action)
     for path in paths:
         print(f"wrote {path}")
-    if options.action == _ANY_ACTION:
-        message = "replace OWNER with the account that has your copy of nodemill"
-        report("warning", [Problem(message, str(next(path for path in paths if path.match(WORKFLOW))))])
+        if path.match(WORKFLOW) and options.action == _ANY_ACTION:
+            warnings.append(Problem("replace OWNER with the account that has your copy of nodemill", str(path)))
+    report("warning", warnings)
     return Status.OK

@@ -1,9 +1,9 @@
 import argparse
 
 from nodemill.cli.arguments import Commands, add_command, add_release_arguments, resolve_and_warn, selection
-from nodemill.cli.console import Status
-from nodemill.common.errors import InputError
-from nodemill.common.wording import counted
+from nodemill.cli.console import Status, report
+from nodemill.common.errors import InputError, Problem
+from nodemill.common.wording import counted, some
 from nodemill.rendering.releases import warnings_of
 from nodemill.reports.annotations import annotation
 
@@ -34,5 +34,7 @@ def run(options: argparse.Namespace) -> Status:
     for warning in dict.fromkeys(found) if options.format == "github" else ():
         print(annotation("notice" if warning.is_note else "warning", warning, warning.code))
     groups, warnings = sum(len(fleet.groups) for fleet in fleets), sum(not warning.is_note for warning in found)
+    others = [release.name for release in selection(options).listed() if release.source]
+    report("note", [Problem(f"other tools render {some(others)}, so lint has left that out")] if others else ())
     print(f"{counted(len(fleets), 'release')}, {counted(groups, 'node group')}, {counted(warnings, 'warning')}")
     return Status.CHECK_FAILED if options.strict and warnings else Status.OK

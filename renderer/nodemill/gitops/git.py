@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Self
 
 from nodemill.common.errors import InputError, Problem
+from nodemill.common.wording import some
 from nodemill.gitops.commit import LINK, SUBMODULE, Commit, git
 from nodemill.gitops.files import WorkTree
 from nodemill.values.files import read_file
@@ -58,6 +59,13 @@ class Revision(contextlib.ExitStack):
             return on_disk
         ignored = (item for item in on_disk if commit.ignores(os.path.normpath(os.path.join(name, item))))
         return sorted({*self._listings(commit).get(name, ()), *ignored})
+
+    def touched_files(self, folder: str) -> list[str]:
+        """Those below it that may differ from the ref's, new ones included."""
+        changed = git(folder, "diff-index", "--name-only", "--relative", "-z", self._commit_name)
+        untracked = git(folder, "ls-files", "--others", "--exclude-standard", "-z")
+        names = filter(None, f"{changed}\0{untracked}".split("\0"))
+        return sorted({os.path.normpath(os.path.join(folder, name)) for name in names})
 
     def commits_ahead(self) -> int:
         """How many commits the ref has gained since this branch left it. It is 0 if a shallow clone cannot tell."""
@@ -127,10 +135,17 @@ def _commit_name(root: str, ref: str) -> str:
         ]
         return git(root, "merge-base", *sides) if sides[1:] else sides[0]
     except InputError:
-        hint = (
-            "write three dots for the merge base" if ".." in ref.replace("...", "") else "in a shallow clone, fetch it"
-        )
-        raise InputError(Problem(f"git knows no commit {ref!r}; {hint}", "--base-ref")) from None
+        raise InputError(Problem(f"git knows no commit {ref!r}; {_way_to_a_commit(root, ref)}", "--base-ref")) from None
+
+
+def _way_to_a_commit(root: str, ref: str) -> str:
+    if ".." in ref.replace("...", ""):
+        return "write three dots for the merge base"
+    if git(root, "rev-parse", "--is-shallow-repository") == "true":
+        return "this clone is shallow, so fetch it"
+    if branches := git(root, "for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes").split():
+        return f"fetch it, or name a branch such as {some(branches)}"
+    return "the repository has no branch yet, so commit first"
 
 
 def _listings(commit: Commit) -> dict[str, set[str]]:

@@ -33,6 +33,7 @@ class History:
         self.warnings: list[str] = []
         self.unseen: list[str] = []
         self.unreadable: set[tuple[str, str]] = set()  # the namespace and name of each release that did not render
+        self.files: set[str] = set()  # that it has read
 
     def releases(self, selection: Selection) -> list[Release]:
         """Also those that other tools render."""
@@ -97,6 +98,7 @@ class History:
         return None
 
     def _read(self, path: str) -> bytes:
+        self.files.add(path)
         if (content := self._revision.read(path)) is None:
             raise InputError(Problem("there was no such file", path))
         return content

@@ -1,5 +1,6 @@
 """The plan for a repository's releases, whichever tool renders them, against a git ref."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from nodemill.common.wording import counted, some
 from nodemill.gitops.git import Revision
 from nodemill.gitops.history import History
 from nodemill.gitops.pinned import fetch_pinned_values
+from nodemill.gitops.unread import unread_changes
 from nodemill.groups.model import Fleet
 from nodemill.plan.compare import Base
 from nodemill.plan.doubt import in_doubt
@@ -44,15 +46,20 @@ def plan_against_ref(
         unseen=tuple(history.unseen),
     )
     others: list[Plan] = []
+    used: set[str] = set()
     if pairs := list(_external_pairs(revision, then, now)):
         from nodemill.gitops.external.plans import compare_all
 
-        outcomes = compare_all(pairs, revision, selection.project, revision.ref)
+        outcomes, used = compare_all(pairs, revision, selection.project, revision.ref)
         compared = [item for item in outcomes if not isinstance(item, Plan)]
         with distrusting():
             base, *bases = with_handovers([(base, head_of(fleets)), *((item.base, item.head) for item in compared)])
         others = [*map(_external_plan, compared, bases), *(item for item in outcomes if isinstance(item, Plan))]
 
+        others.append(Plan((), warnings=tuple(_unlisted(pairs))))
+    if selection.name is None and selection.namespace is None:
+        used |= history.files | {file.path for release in now for file in release.files}
+        others.append(_unread(revision, selection.project, used))
     plan = _without_base(traced_plan(base, fleets, base_fleets), history.unreadable)
     plan = with_findings(plan, fleets, base_fleets)
     listed = {(release.namespace, release.name): release for release in (*then, *now)}
@@ -122,6 +129,20 @@ def _moved_on(revision: Revision) -> Iterator[str]:
             f"{revision.ref} has {counted(ahead, 'commit')} that this branch lacks, whose changes show in reverse. "
             f"To see only this branch's own, pass --base-ref {revision.ref}...HEAD."
         )
+
+
+def _unlisted(pairs: Sequence["Pair"]) -> Iterator[str]:
+    for was in (was for was, now in pairs if was and not now and all(map(os.path.exists, _paths_of(was)))):
+        yield (
+            f"The release {was.name} is no longer listed, and so counts as deleted. But its files are still there: "
+            "if they are still deployed, nothing is deleted, and later changes to them get no plan."
+        )
+
+
+def _unread(revision: Revision, project: str, used: set[str]) -> Plan:
+    files = some(list(unread_changes(revision, project, used)), _FILES_SHOWN)
+    why = f"These have changed and seem to be about machines, but no release in {project} reads them: {files}."
+    return unseen([why] if files else [])
 
 
 def _unversioned(revision: Revision) -> Plan:

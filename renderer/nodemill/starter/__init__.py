@@ -22,12 +22,18 @@ _TEMPLATES = Path(__file__).with_name("templates")
 _SCHEMAS = (CHART / "values.schema.json", PROJECT_SCHEMA)
 
 
-def write_starter(root: Path, release: str, namespace: str, starter: str, action: str) -> list[Path]:
-    """Gives the files that it wrote. If one of them exists already, it writes none."""
+def write_starter(
+    root: Path, release: str, namespace: str, starter: str, action: str
+) -> tuple[list[Path], list[Problem]]:
+    """Gives the files that it wrote, and what is left to do. If one of them exists already, it writes none."""
     if problems := name_problems(release, namespace):
         raise InputError(problems)
     values = f"values/{release}.yaml"
     words = {"release": release, "namespace": namespace, "values": values, "action": action}
+    if (project := root / PROJECT_FILE).exists():  # which may have been edited, so a person has to add to it
+        entry = json.dumps({"name": release, "namespace": namespace, "values": [values]})
+        todo = Problem(f"add {entry} to its releases, and run nodemill golden update", str(project))
+        return write_new(root, {values: filled(f"{starter}.yaml", words)}), [todo]
     files = {
         PROJECT_FILE: filled(PROJECT_FILE, words),
         values: filled(f"{starter}.yaml", words),
@@ -36,7 +42,7 @@ def write_starter(root: Path, release: str, namespace: str, starter: str, action
     }
     fleet = resolve(load([ValuesFile(values)], read=files.__getitem__), release, namespace)
     golden = next(golden_folders(root / "golden", [fleet]))
-    return write_new(root, files, golden)
+    return write_new(root, files, golden), []
 
 
 def write_new(root: Path, files: dict[str, bytes], golden: GoldenFolder | None = None) -> list[Path]:

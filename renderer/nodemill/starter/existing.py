@@ -15,7 +15,7 @@ from nodemill.gitops.external.side import opened
 from nodemill.gitops.files import WorkTree
 from nodemill.objects.writer import to_yaml
 from nodemill.starter import PROJECT_SCHEMA, WORKFLOW, filled, write_new
-from nodemill.values.releases import DEFAULT_NAMESPACE, PROJECT_FILE, Release
+from nodemill.values.releases import DEFAULT_NAMESPACE, PROJECT_FILE, Release, load_project
 from nodemill.values.sources import Source
 
 _HEAD = """\
@@ -34,16 +34,32 @@ def write_for_existing(root: Path, action: str) -> tuple[list[Path], list[Proble
     workflow = os.path.relpath(os.path.join(side.root, WORKFLOW), root)
     config = os.path.relpath(root / PROJECT_FILE, side.root)
     more_inputs = "" if config == PROJECT_FILE else f"          config: {json.dumps(config)}\n"
-    if not found.releases:
+    if not (found.releases or found.loose_values):
         message = "no HelmRelease, Application, umbrella chart or Cluster API object was found here"
         raise InputError([*found.gaps, Problem(message, str(root))])
     entries = [_entry(*named, root) for named in zip(_names(found.releases, root), found.releases, strict=True)]
+    _refuse_a_second_run(root, entries)
     files = {
         PROJECT_FILE: (_HEAD + to_yaml({"releases": entries})).encode(),
         workflow: filled("workflow.yml", {"action": action}) + more_inputs.encode(),
         f".nodemill/{PROJECT_SCHEMA.name}": PROJECT_SCHEMA.read_bytes(),
     }
-    return write_new(root, files), list(dict.fromkeys(found.gaps))
+    return write_new(root, files), [*dict.fromkeys(found.gaps), *(_loose(path, root) for path in found.loose_values)]
+
+
+def _loose(path: str, root: Path) -> Problem:
+    chart, values = "{repository: URL, name: CHART, version: VERSION}", json.dumps([os.path.relpath(path, root)])
+    entry = f"{{name: RELEASE, namespace: NAMESPACE, chart: {chart}, values: {values}}}"
+    return Problem(f"nothing here says which chart these values are for; list a release such as {entry}", path)
+
+
+def _refuse_a_second_run(root: Path, entries: list[Map]) -> None:
+    """It may have been edited, so a person has to add what is new."""
+    project = str(root / PROJECT_FILE)
+    if os.path.exists(project):
+        listed = {release.name for release in load_project(project)}
+        lacking = [f"it has no release such as {json.dumps(item)}" for item in entries if item["name"] not in listed]
+        raise InputError(Problem(text, project) for text in ["this exists already, and is left as it is", *lacking])
 
 
 def _names(releases: Sequence[Release], root: Path) -> Iterator[str]:

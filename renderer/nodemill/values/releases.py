@@ -4,6 +4,7 @@ import os.path
 import re
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from nodemill.common.assets import chart_data
@@ -82,6 +83,8 @@ class Selection(NamedTuple):
         # Beside a project, flags that make no group point to a mistyped name.
         if not self.files and not any("nodeGroups" in text or not project for _, text in self.flags):
             fix = f"pass -f {self.name if os.path.isfile(self.name) else 'FILE'}, or list it in {self.project}"
+            if not project and (above := _project_above()):
+                fix = f"pass --config {above}"
             known = f", which has {', '.join(release.name for release in project[:10])}" if project else ""
             raise InputError(Problem(f"no values for {self.name}; {fix}{known}"))
         return [Release(self.name, self.namespace or DEFAULT_NAMESPACE, self.files, self.flags)]
@@ -101,6 +104,9 @@ def name_problems(name: str, namespace: str) -> list[Problem]:
 
 def load_project(path: str = PROJECT_FILE, read: ReadFile = read_file) -> list[Release]:
     """The releases that a `nodemill.yaml` lists. Its paths are relative to its own folder."""
+    if path == PROJECT_FILE and read is read_file and not os.path.lexists(path):
+        fix = f"pass --config {above}" if (above := _project_above()) else "nodemill init writes one"
+        raise InputError(Problem(f"there is no such file in this folder; {fix}", path))
     project = load([ValuesFile(path)], read=read)
     if faults := _project_validator().faults(project):
         raise InputError(Problem(f.problem.message, f.problem.source or path, f.problem.key) for f in faults)
@@ -117,6 +123,11 @@ def load_project(path: str = PROJECT_FILE, read: ReadFile = read_file) -> list[R
     if problems:
         raise InputError(problems)
     return list(releases.values())
+
+
+def _project_above() -> str | None:
+    paths = (folder / PROJECT_FILE for folder in Path.cwd().parents)
+    return next((os.path.relpath(path) for path in paths if os.path.isfile(path)), None)
 
 
 @cache

@@ -13,6 +13,7 @@ from nodemill.gitops.external.deployers import deployed_folders, local_folder
 from nodemill.gitops.external.recipe import Recipe, recipe_of
 from nodemill.gitops.external.side import Side, beside
 from nodemill.gitops.stored import is_manifest_file, read_objects
+from nodemill.gitops.unread import has_machine_keys
 from nodemill.objects import kinds
 from nodemill.objects.kinds import kind_of
 from nodemill.objects.manifest import Manifest
@@ -34,6 +35,7 @@ class Discovery:
 
     releases: list[Release] = field(default_factory=list)
     gaps: list[Problem] = field(default_factory=list)  # what it could not follow
+    loose_values: list[str] = field(default_factory=list)  # files with keys for machines, for a chart that none names
 
 
 def discover(side: Side, root: str) -> Discovery:
@@ -59,6 +61,8 @@ class _Search:
         self._add_charts()
         for path, objects in self._files.items():
             self._found.gaps += (Problem(why, path) for item in objects for why in self._not_followed(item))
+            if not objects and path not in self._covered and has_machine_keys(self._side.read(path) or b""):
+                self._found.loose_values.append(path)
         return self._found
 
     def _walk(self, folder: str) -> Iterator[str]:

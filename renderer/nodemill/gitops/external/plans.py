@@ -35,8 +35,8 @@ class Comparison:
     errors: tuple[str, ...]  # of the charts that did not render, whose objects neither side has
 
 
-def compare_all(pairs: Sequence[Pair], then: Files, project: str, ref: str) -> list[Comparison | Plan]:
-    """A release that is unchanged, or that cannot be rendered, gives its plan at once."""
+def compare_all(pairs: Sequence[Pair], then: Files, project: str, ref: str) -> tuple[list[Comparison | Plan], set[str]]:
+    """And the files that they use. A release that is unchanged, or that cannot be rendered, gives its plan at once."""
     with opened(then, project, ref) as old, opened(WorkTree(), project) as new:
         outcomes = in_parallel(lambda pair: _outcome(old, new, pair), pairs, _AT_ONCE)
         # A release whose Kustomization or Application is removed goes with it, and may take others along.
@@ -44,7 +44,7 @@ def compare_all(pairs: Sequence[Pair], then: Files, project: str, ref: str) -> l
         while gone := _withdrawn(old, new, outcomes, remaining):
             for index in gone:
                 outcomes[index] = _outcome(old, new, (remaining.pop(index), None))
-        return outcomes
+        return outcomes, old.used | new.used
 
 
 def render_all(releases: Sequence[Release], project: str) -> list[list[Manifest]]:

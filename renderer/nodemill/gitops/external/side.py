@@ -43,8 +43,13 @@ class Once:
 class Side:
     def __init__(self, files: Files, scratch: Path, root: str, label: str = "") -> None:
         self.scratch, self.root, self.label = scratch, root, label  # the root is the repository's, the label its ref
-        self.read, self.names = cache(files.read), cache(files.names)
+        self._read, self.names = cache(files.read), cache(files.names)
         self.once = Once()
+        self.used: set[str] = set()  # the files that may have reached a release
+
+    def read(self, path: str) -> bytes | None:
+        self.used.add(path)
+        return self._read(path)
 
     def required(self, path: str) -> bytes:
         if (content := self.read(path)) is None:
@@ -57,7 +62,9 @@ class Side:
     def below(self, folder: str) -> Snapshot:
         def snapshot() -> Snapshot:
             paths = map(os.path.normpath, walk(self, folder))
-            return {path: content for path in paths if (content := self.read(path)) is not None}
+            found = {path: content for path in paths if (content := self._read(path)) is not None}
+            self.used.update([path for path in found if not _is_spare_values(path, found)])
+            return found
 
         return self.once(("below", folder), snapshot)
 
@@ -83,6 +90,12 @@ def opened(files: Files, project: str, label: str = "") -> Iterator[Side]:
     root = next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), folder)
     with tempfile.TemporaryDirectory(prefix="nodemill-") as scratch:
         yield Side(files, Path(scratch).resolve(), os.path.relpath(root), label)
+
+
+def _is_spare_values(path: str, files: Snapshot) -> bool:
+    """Such as values-prod.yaml in a chart's folder, which counts only for a release that names it."""
+    folder, name = os.path.split(path)
+    return name.startswith("values") and name != "values.yaml" and beside(folder, "Chart.yaml") in files
 
 
 def beside(folder: str, path: str) -> str:
