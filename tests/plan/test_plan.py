@@ -392,3 +392,10 @@ def test_a_bad_base(repository, nodemill, base, message):
     repository.write({"values.yaml": ALONE, "base.yaml": base})
     result = nodemill("plan", *PROD, "--base", "base.yaml")
     assert (result.status, message in result.err) == (2, True)
+
+
+def test_scaling_to_nothing_is_marked_and_has_one_cause(change, nodemill):
+    (group,) = change(one_group(machineCount=3), one_group(machineCount=0))["groups"]
+    assert [cause["key"] for cause in group["causes"]] == ["nodeGroups.web.machineCount"]
+    report = nodemill("plan", "prod", "-f", "base.yaml", "-f", "values.yaml", "--base-ref", "main").out
+    assert report.startswith("! prod/web: deletes 3 machines")

@@ -245,3 +245,16 @@ def test_manifests_that_do_not_fit_their_crd_are_an_error(repository, nodemill):
     repository.write({"old.yaml": deployment(), "new.yaml": deployment(template="typo", replicas="many")})
     result = nodemill("plan", "--base=old.yaml", "--head=new.yaml")
     assert (result.status, "do not fit their CRD" in result.err) == (2, True)
+
+
+def test_a_template_that_a_pool_starts_or_stops_using_is_not_made_or_deleted_by_that():
+    one, two = template(), template(name="two")
+    plan = plan_of([one, two, deployment(machines=one)], [one, two, deployment(machines=two)])
+    assert (plan.objects, plan.warnings, plan.groups[0].effect) == ((), (), "rollout")
+
+
+@pytest.mark.parametrize("was_seen", [True, False])
+def test_a_mistyped_template_is_named_where_templates_are_seen(was_seen):
+    seen = [template()] if was_seen else []
+    plan = plan_of([*seen, deployment()], [*seen, deployment(machines=template(name="oen"))])
+    assert any("AWSMachineTemplate oen, which is not among" in warning for warning in plan.warnings) == was_seen

@@ -19,6 +19,7 @@ from nodemill.plan.pools import Pool
 from nodemill.plan.pools.pool import Progress
 from nodemill.plan.refusals import refused_edits
 from nodemill.plan.schedule import missing_controllers, schedules_in
+from nodemill.plan.templates import missing_templates
 from nodemill.plan.versions import skew
 from nodemill.plan.warnings import (
     indirect_changes,
@@ -116,6 +117,7 @@ def _plan_pools(base: Base, head: Head, before: Inventory, after: Inventory) -> 
     for reference, pool in after.pools.items():
         if reference in before.pools:
             plan = plan_change(*_without_pinned(before.pools[reference], pool, head.pinned), head.owner is None)
+            plan = replace(plan, warnings=(*plan.warnings, *missing_templates(before.pools[reference], pool)))
         else:
             plan = plan_creation(pool)
         if plan.machines.create or plan.machines.replace:
@@ -146,13 +148,14 @@ def _without_pinned(before: Pool, after: Pool, pinned: frozenset[Reference]) -> 
 
 
 def _plan_other_objects(base: Base, head: Head, before: Inventory, after: Inventory) -> Iterator[ObjectPlan]:
+    """A template that a pool starts or stops using is neither created nor deleted by that."""
     for reference, manifest in after.others.items():
-        stored = (before.others[reference],) if reference in before.others else ()
+        stored = (before.objects[reference],) if reference in before.objects else ()
         if not are_same(stored, (manifest,)) and not (reference.kind == kinds.SECRET and base.omits_secrets):
             action = Action.UPDATE if stored else Action.CREATE
             yield ObjectPlan.of(head.owner or release_of(manifest), reference, action, stored, (manifest,))
     for reference, manifest in before.others.items():
-        stays = reference in after.others or (reference.kind.rendered_for == Purpose.CLUSTER and release_of(manifest))
+        stays = reference in after.objects or (reference.kind.rendered_for == Purpose.CLUSTER and release_of(manifest))
         if not stays and (release := _owner(base, head, manifest, None)) is not None:
             yield ObjectPlan.of(release, reference, Action.DELETE, (manifest,))
 

@@ -13,6 +13,7 @@ from nodemill.plan.pools import Pool, pool_type_of
 class Inventory(NamedTuple):
     pools: dict[Reference, Pool]
     others: dict[Reference, Manifest]
+    objects: dict[Reference, Manifest]  # all of them
 
 
 def take_inventory(manifests: Iterable[Manifest]) -> Inventory:
@@ -30,7 +31,7 @@ def take_inventory(manifests: Iterable[Manifest]) -> Inventory:
     }
     positions = {id(manifest): position for position, manifest in enumerate(objects.values())}
     pools.sort(key=lambda pool: positions.get(id(pool.root), 0))
-    return Inventory({pool.reference: pool for pool in pools}, others)
+    return Inventory({pool.reference: pool for pool in pools}, others, objects)
 
 
 def _is_superseded(reference: Reference, manifest: Manifest) -> bool:

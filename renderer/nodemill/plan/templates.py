@@ -36,6 +36,13 @@ def edits(before: Pool, after: Pool) -> Iterator[Change]:
             yield from (found.as_change(effect) for found in differences(_spec(old), _spec(new), (role,)))
 
 
+def missing_templates(before: Pool, after: Pool) -> Iterator[str]:
+    """Only where the old template was among the objects, or the new one would be expected elsewhere too."""
+    for role, reference in references_in(after.root).items():
+        if before.linked(role) and not after.linked(role) and reference != references_in(before.root)[role]:
+            yield f"it now names the {reference}, which is not among the objects. Without it, no new machine is made"
+
+
 def other_changes(before: Pool, after: Pool) -> Iterator[Change]:
     """All that differs in the spec of the pool itself, apart from its references."""
     old, new = (_without_links(pool.root) for pool in (before, after))

@@ -21,7 +21,7 @@ def to_text(plan: Plan, colour: bool = False) -> str:
 
     blocks = []
     for group in plan.changed_groups:
-        mark, style = _MARKS[group.action]
+        mark, style = _MARKS[Action.REPLACE if group.action == Action.SCALE and group.machines.delete else group.action]
         details = [*reasons(group, str), *consequences(group, str), *deletions(group, str), *group.notes]
         title = line(f"{mark} {group.title}: {headline(group)}", style)
         blocks.append(title + "".join(line(f"    {detail}") for detail in details))

@@ -20,6 +20,8 @@ from nodemill.trace.differences import differences
 from nodemill.trace.sections import SECTIONS_OF, Section
 
 _SLOT_FIELDS = {"staticIP": "staticIPs", "host": "hosts", "failureDomain": "failureDomains"}
+# A base may lack the machine template, and an empty group is never protected.
+_MAY_BE_UNTOLD = {("apiVersions", "openstack"), ("deletionProtection",)}
 
 
 def trace_change(plan: GroupPlan, old: Origin | None, new: Origin) -> GroupPlan:
@@ -91,8 +93,7 @@ def _differences(before: Section, after: Section) -> list[tuple[KeyPath, Any, An
     if before.source in (None, after.source):
         return []
     found = differences(before.describe(), after.describe())
-    # A base that lacks the machine template does not tell its version.
-    return [item for item in found if item[:2] != (("apiVersions", "openstack"), None)]
+    return [item for item in found if not (item[0] in _MAY_BE_UNTOLD and None in item[1:])]
 
 
 def _renamed(trigger: Cause, old: Origin | None, new: Origin) -> Cause:
