@@ -38,6 +38,7 @@ def test_apply_waits_for_the_whole_rollout_and_status_sees_a_failed_node(release
     rolled_out("small")
     given = rolled_out("large")
     assert states(given) == [("ready", True)]
+    assert run_nodemill("apply", "prod", "--wait", *given).status == 0, "waiting alone needs no consent"
 
     (server,) = (item for item in namespace.all("OpenStackMachine") if item["spec"]["flavor"] == "large")
     set_node(namespace, server["metadata"]["name"], is_ready=False)
@@ -129,3 +130,26 @@ def test_an_autoscaled_group_becomes_fixed_under_helm_4(release, deploy, live_pl
     with pytest.raises(AssertionError, match="conflict"):
         deploy("helm4", fixed)
     assert deploy("helm4", fixed, "--force-conflicts").machines == 3
+
+
+@pytest.mark.parametrize(("helm", "flags"), [("helm3", []), ("helm4", ["--force-conflicts"])])
+def test_helm_takes_over_from_apply_and_replaces_nothing(deploy, helm, flags):
+    before = deploy("apply", web())
+    assert deploy(helm, web(), "--take-ownership") == before
+    assert deploy(helm, web(machineCount=2), *flags).machines == 2
+
+
+def test_apply_warns_of_a_secret_that_new_machines_would_wait_for(lab, release, arguments):
+    def warnings():
+        given = arguments({**web(), "cloudCredentialsSecretName": "late"})
+        plan = json.loads(run_nodemill("plan", "prod", "--live", "--format=json", *given).out)
+        return [warning for warning in plan["warnings"] if "Secret" in warning]
+
+    assert warnings() == [f"The namespace {release.namespace.name} has no Secret late, and new machines wait for it."]
+    lab.kubectl("create", "secret", "generic", "late", "-n", release.namespace.name)
+    assert warnings() == []
+
+
+def test_destroy_says_when_it_finds_nothing(release, arguments):
+    result = run_nodemill("destroy", "prdo", "--yes", *arguments({**web(), "clusterName": "prod"}))
+    assert (result.status, "Nothing was found of a release prdo" in result.out) == (0, True)

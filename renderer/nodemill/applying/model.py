@@ -133,6 +133,10 @@ class Applier(Protocol):
     def has_work(self) -> bool: ...
 
     @property
+    def only_waits(self) -> bool:
+        """Whether its work changes nothing, and so needs nobody's consent."""
+
+    @property
     def group_names(self) -> set[str]:
         """The names of all groups that exist there, whether the command chose them or not."""
 

@@ -44,8 +44,11 @@ class OrderedRelease:
 
     @property
     def has_work(self) -> bool:
-        is_ours_to_do = self._intent.now or not (self._cluster and self._cluster.with_vnodes)
-        return any(part.has_work for part in self._parts) or bool(self._plan.schedules and is_ours_to_do)
+        return any(part.has_work for part in self._parts) or bool(self._plan.schedules and self._gives_turns)
+
+    @property
+    def only_waits(self) -> bool:
+        return not self._gives_turns and all(part.only_waits for part in self._parts)
 
     @property
     def group_names(self) -> set[str]:
@@ -90,6 +93,11 @@ class OrderedRelease:
             waiting_groups.append(_RUN_AGAIN)
         own = {group: why for result in results for group, why in result.halted.items()}
         return Result("; ".join([*(result.summary for result in results), *waiting_groups]), own or halted)
+
+    @property
+    def _gives_turns(self) -> bool:
+        """Or else the controller does, unhurried."""
+        return self._intent.now or not (self._cluster and self._cluster.with_vnodes)
 
     def _wait_for_the_control_planes_window(self, report: Report) -> str:
         """Cluster API replaces its machines as soon as it is written. Gives why that must not be yet."""

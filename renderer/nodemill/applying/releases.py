@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from nodemill.applying.cluster.release import ClusterRelease
@@ -35,6 +35,10 @@ class LiveReleases:
     def propose(self) -> Plan:
         plan = combined(applier.propose() for applier in self.appliers)
         self._refuse_unknown_groups()
+        if self.intent.destroy and not (plan.groups or plan.is_partial or self.has_work or self.intent.groups):
+            releases = dict.fromkeys(applier.fleet.release[:2] for applier in self.appliers)
+            absent = (f"Nothing was found of a release {name} in the namespace {where}." for name, where in releases)
+            return replace(plan, warnings=(*plan.warnings, *absent))
         return plan
 
     def survey(self) -> Survey:
@@ -49,6 +53,10 @@ class LiveReleases:
     @property
     def has_work(self) -> bool:
         return any(applier.has_work for applier in self.appliers)
+
+    @property
+    def only_waits(self) -> bool:
+        return all(applier.only_waits for applier in self.appliers if applier.has_work)
 
     def check(self) -> None:
         """All appliers are checked before any is changed."""

@@ -53,7 +53,7 @@ def change(options: argparse.Namespace, intent: Intent) -> Status:
         if options.dry_run or not releases.has_work:
             return Status.OK
         clusters = _deleted_clusters(plan) if intent.destroy else []
-        if not (_named(clusters, options.confirm) if clusters else confirmed(options)):
+        if not (_named(clusters, options.confirm) if clusters else releases.only_waits or confirmed(options)):
             return Status.CHECK_FAILED
         with progress() as show:
             for summary in releases.carry_out(show):

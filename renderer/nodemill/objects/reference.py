@@ -1,5 +1,6 @@
 """Which object is meant."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from nodemill.common.trees import lookup
@@ -36,3 +37,11 @@ def references_in(manifest: Manifest) -> dict[str, Reference]:
             case {"name": str(name)} as field if name:
                 references[role] = Reference(kind_of({"kind": usual_kind, **field}), namespace, name)
     return references
+
+
+def secrets_in(spec: object) -> Iterator[str]:
+    """The names of the Secrets that a template or a control plane gives its machines."""
+    for key, value in spec.items() if isinstance(spec, dict) else enumerate(spec) if isinstance(spec, list) else ():
+        if key in ("secret", "identityRef") and (name := lookup(value, ("name",))):
+            yield name
+        yield from secrets_in(value)

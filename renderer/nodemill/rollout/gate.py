@@ -116,7 +116,9 @@ def _judge_machine(machine: Machine, group: Group) -> Reason | Doubt:
     if group.has_twin(machine):
         return Doubt(f"two machines claim slot {machine.key.slot} as {name}; delete the wrong one on the backend")
     if machine.busy and not (is_asked_for or target.is_removal):
-        return Doubt(f"{name} is left alone while it is {machine.busy}; let that end, or run nodemill replace")
+        return Doubt(
+            f"{name} is left alone while it is {machine.busy}; apply again when that has ended, or run nodemill replace"
+        )
     lost = [disk for disk in machine.missing_disks if desired and disk in desired.retained_disks]
     if lost and not is_asked_for:
         fix = "restore it, or run nodemill replace to go on with an empty one"

@@ -1,6 +1,5 @@
 """Reading groups from a cluster to adopt them, and preparing their objects for a new owner."""
 
-from collections.abc import Iterator
 from contextlib import nullcontext
 from http import HTTPStatus
 
@@ -8,7 +7,7 @@ from nodemill.applying.cluster.fields import disowned
 from nodemill.applying.cluster.rights import unless_forbidden
 from nodemill.builders.cluster.autoscaler import is_of_autoscaler
 from nodemill.common.errors import InputError, Problem
-from nodemill.common.trees import Map, lookup
+from nodemill.common.trees import Map
 from nodemill.groups.model import Fleet
 from nodemill.kube.client import MANAGER, Api, Client
 from nodemill.kube.transport import ApiError
@@ -16,7 +15,7 @@ from nodemill.objects import kinds
 from nodemill.objects.kinds import Purpose
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import HELM_RELEASE, KEPT, RELEASE_LABEL, TRACKING, annotations_of, labels_of, release_of
-from nodemill.objects.reference import Reference
+from nodemill.objects.reference import Reference, secrets_in
 from nodemill.rendering.objects import objects
 
 _ADOPTED_FROM = "virt.dev/adopted-from"
@@ -54,15 +53,8 @@ def take_over(client: Client, fleet: Fleet) -> list[str]:
 def _keep_secrets(client: Client, fleet: Fleet) -> None:
     """The old release is about to drop the Secrets that it made for the cluster, and new machines still need them."""
     api = client.api(kinds.SECRET, fleet.release.namespace)
-    for name in sorted({name for item in objects(fleet, with_pinned=True) for name in _secrets_in(item.get("spec"))}):
+    for name in sorted({name for item in objects(fleet, with_pinned=True) for name in secrets_in(item.get("spec"))}):
         api.patch(name, {"metadata": {"annotations": KEPT}}, manager=f"{MANAGER}-adopt")
-
-
-def _secrets_in(tree: object) -> Iterator[str]:
-    for key, value in tree.items() if isinstance(tree, dict) else enumerate(tree) if isinstance(tree, list) else ():
-        if key in ("secret", "identityRef") and (name := lookup(value, ("name",))):
-            yield name
-        yield from _secrets_in(value)
 
 
 def _former_release(live: Manifest, release: str) -> str:

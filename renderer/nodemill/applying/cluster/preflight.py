@@ -11,9 +11,10 @@ from nodemill.common.errors import BackendError
 from nodemill.groups.model import CONTROL_PLANE, Fleet, NodeGroup
 from nodemill.kube.client import Client
 from nodemill.objects import kinds
+from nodemill.objects.kinds import kind_of
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import is_deleted, release_of
-from nodemill.objects.reference import Reference, references_in
+from nodemill.objects.reference import Reference, references_in, secrets_in
 from nodemill.plan.model import Action, GroupPlan
 from nodemill.rendering.objects import pinned_references, pool_reference
 
@@ -41,6 +42,21 @@ def missing_pins(seen: LiveObjects, fleet: Fleet) -> Iterator[str]:
     for template, group in pinned_references(fleet).items():
         if template not in seen.found:
             yield f"The pinned {template} does not exist; remove it from pinnedNames of {group.name}."
+
+
+def missing_secrets(
+    client: Client, fleet: Fleet, rendered: Sequence[Manifest], plans: Sequence[GroupPlan]
+) -> Iterator[str]:
+    """Only a warning, as another tool may be about to make them."""
+    growing = (
+        plan for plan in plans if plan.driver == "clusterapi" and (plan.machines.create or plan.machines.replace)
+    )
+    needed = {name for plan in growing for item in plan.after for name in secrets_in(item.get("spec"))}
+    own = {item["metadata"]["name"] for item in rendered if kind_of(item) == kinds.SECRET}
+    with unless_forbidden():
+        for name in sorted(needed - own):
+            if client.api(kinds.SECRET, fleet.release.namespace).get(name) is None:
+                yield f"The namespace {fleet.release.namespace} has no Secret {name}, and new machines wait for it."
 
 
 def read_cluster(client: Client, seen: LiveObjects, fleet: Fleet) -> Manifest | None:

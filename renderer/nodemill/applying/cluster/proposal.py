@@ -101,6 +101,7 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
     errors = [*preflight.ownership_problems(seen, rendered), *preflight.missing_pins(seen, fleet)]
     errors += [*skew.errors, *removal.errors]
     warnings = [*skew.warnings, *_drift(changes, seen), *stranded(client, fleet.release, rendered)]
+    warnings += preflight.missing_secrets(client, fleet, rendered, groups)
     warnings += (f"{group.name}: {note}" for group in groups if group.action == Action.NONE for note in group.notes)
     requests = requests_for(seen, rendered, doomed, intent)
     disks = [disk for request in requests.to_send for disk in request.disk_names]
@@ -122,7 +123,7 @@ def propose(client: Client, fleet: Fleet, scope: Scope, intent: Intent) -> Propo
         errors=(*plan.errors, *errors, *requests.errors),
         is_partial=plan.is_partial or any(group.in_doubt for group in groups),
     )
-    roots = tuple(item for item in rendered if kind_of(item) in POOL_TYPES)
+    roots = tuple(item for item in rendered if kind_of(item) in POOL_TYPES and kind_of(item) != kinds.CLUSTER)
     return Proposal(
         plan,
         (*new_crds, *changes),

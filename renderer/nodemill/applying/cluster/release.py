@@ -57,6 +57,10 @@ class ClusterRelease:
         return self._shown.has_writes or bool(self._intent.wait and self._shown.roots)
 
     @property
+    def only_waits(self) -> bool:
+        return not (self._shown.has_writes or self._shown.still_needed)
+
+    @property
     def group_names(self) -> set[str]:
         return set(self._shown.group_names)
 

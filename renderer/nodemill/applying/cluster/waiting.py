@@ -8,7 +8,6 @@ from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Client
 from nodemill.objects import kinds
 from nodemill.objects.clusterapi import PAUSED, conditions_of, up_to_date_replicas
-from nodemill.objects.kinds import kind_of
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of
 from nodemill.objects.policy import is_scheduled
@@ -34,7 +33,9 @@ def wait_for(
         sets = machine_sets(client, (item for item in pending if item.kind == kinds.MACHINE_DEPLOYMENT))
         for reference in list(pending):
             live = found.get(reference)
-            state, is_done = _leaving(live) if reference in leaving else progress(live, sets.get(reference, ()))
+            state, is_done = (
+                _leaving(reference.kind, live) if reference in leaving else progress(live, sets.get(reference, ()))
+            )
             if said.get(reference) != state:
                 said[reference] = state
                 report(Event(reference.name, state, is_done))
@@ -94,11 +95,11 @@ def is_paused(live: Manifest) -> bool:
     return says_so or PAUSED in annotations_of(live) or bool(live["spec"].get("paused"))
 
 
-def _leaving(live: Manifest | None) -> tuple[str, bool]:
+def _leaving(kind: kinds.Kind, live: Manifest | None) -> tuple[str, bool]:
     if live is None:
-        return "gone", True
-    if kind_of(live) in (kinds.CLUSTER, kinds.OPENSTACK_CLUSTER):
-        return f"the {live['kind']} is being deleted", False
+        return f"the {kind} is gone", True
+    if kind in (kinds.CLUSTER, kinds.OPENSTACK_CLUSTER):
+        return f"the {kind} is being deleted", False
     return f"{lookup(live, ('status', 'replicas'), 0)} machines are left", False
 
 

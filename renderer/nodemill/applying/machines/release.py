@@ -106,6 +106,10 @@ class DirectRelease:
         return bool(shown.targets or shown.disks or shown.clears_a_lock or self._cannot_be_finished)
 
     @property
+    def only_waits(self) -> bool:
+        return not self.has_work
+
+    @property
     def group_names(self) -> set[str]:
         seen = self._shown.seen
         names = {machine.key.group for machine in seen.machines} | {disk.group for disk in seen.disks}
