@@ -18,8 +18,8 @@ all-tests:  # The first ones mostly wait, which leaves the processors to go-prog
 
 quick: export NODEMILL_TEST_SEEDS ?= 60
 quick: export NODEMILL_TEST_BAD_DAYS ?= 80
-quick: binaries  ## The tests that need no server, with fewer seeds
-	$(BIN)/pytest -n 2 -m "not server and not slow and not peer and not full_guest and not capo and not image"
+quick: binaries  ## The tests that need no server, with fewer seeds and one Helm
+	$(BIN)/pytest -n 2 -k "not helm3" -m "not server and not slow and not peer and not full_guest and not capo and not image"
 
 lint: binaries
 	$(BIN)/ruff check .
