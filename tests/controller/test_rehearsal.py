@@ -49,6 +49,20 @@ def test_a_machine_that_was_deleted_by_hand_is_not_blamed_on_the_count(controlle
     assert f"adds 1 machine\n    because {reason.format(name)}" in controlled.run("plan", "--live").out
 
 
+def test_nodes_that_nothing_makes_ready_point_to_kwok_and_stay_until_it_runs(controlled):
+    control_plane = controlled.cluster.control_plane
+    controlled.write({"web": {**KWOK, "machineCount": 1}}, **DIRECT)
+    control_plane.kill("kwok")
+    try:
+        result = controlled.run("apply", "--yes", "--timeout", "1s")
+    finally:
+        control_plane.start_kwok()
+    assert (result.status, "check that kwok is running" in result.err) == (3, True), result.err
+    made = controlled.uids()
+    controlled.apply()
+    assert (controlled.uids(), sum(map(is_available, controlled.nodes().values()))) == (made, 1)
+
+
 def test_other_nodes_are_left_alone(controlled):
     controlled.write({"web": {**KWOK, "machineCount": 1}}, **DIRECT)
     name = controlled.run("status").out.splitlines()[1].split()[3]

@@ -40,13 +40,17 @@ def number(*names):
     return int(names[-1]) if names[-1].isdigit() else getattr(libvirt, "_".join(["VIR_DOMAIN", *names]))
 
 
-def outcome(state, reason):
+def status_in(state, reason):
     handle = SimpleNamespace(
         state=lambda: [number(state), number(state, reason)],
         controlInfo=lambda: [libvirt.VIR_DOMAIN_CONTROL_OK],
         jobInfo=lambda: [libvirt.VIR_DOMAIN_JOB_NONE],
     )
-    status = status_of(SimpleNamespace(handle=handle), SimpleNamespace(phase="made", dhcp_network="", mac=""), None)
+    return status_of(SimpleNamespace(handle=handle), SimpleNamespace(phase="made", dhcp_network="", mac=""), None)
+
+
+def outcome(state, reason):
+    status = status_in(state, reason)
     assert status.has_run  # or its disks would count as empty
     return ", ".join(filter(None, [status.state, status.busy and "held", status.doubt and "in doubt"]))
 
@@ -55,3 +59,11 @@ def outcome(state, reason):
 def test_what_a_domain_state_leads_to(state):
     expected = {reason: result for result, reasons in TABLE[state].items() for reason in reasons.split()}
     assert {reason: outcome(state, reason) for reason in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("reason", "advice"),
+    [("USER", "virsh resume ends that"), ("IOERROR", "mend its storage"), ("UNKNOWN", "/var/log/libvirt/qemu")],
+)
+def test_the_advice_for_a_paused_domain_fits_its_reason(reason, advice):
+    assert advice in status_in("PAUSED", reason).busy

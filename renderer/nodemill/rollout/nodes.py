@@ -172,9 +172,8 @@ class Nodes:
         if is_up and marks.is_draining(node):
             state, detail = State.DRAINING, ""
         elif state == State.READY and not _is_ready(node):
-            why = ready_condition(node).get(
-                "message", "is kwok running?" if machine.driver == "kwok" else "no status yet"
-            )
+            silence = "no status yet; check that kwok is running" if machine.driver == "kwok" else "no status yet"
+            why = ready_condition(node).get("message", silence)
             state, detail = State.STARTING, f"its Node is not Ready: {why}"
         is_labelled = target is None or (
             self._labels(machine, target).items() <= labels_of(node).items()
