@@ -1,5 +1,7 @@
 """`apply` on simulated Nodes, with no controller."""
 
+import re
+
 import pytest
 
 from nodemill.objects import kinds
@@ -28,6 +30,7 @@ def test_a_rollout_a_drain_and_a_removal(controlled):
         True,
         True,
     )
+    assert re.search(rf"{min(old)}: draining \(\d of 3, until \d\d:\d\d:\d\d\)", result.err), result.err
 
     controlled.run_pod("cache", min(controlled.uids()))
     result = controlled.run("destroy", "--yes")

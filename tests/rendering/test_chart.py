@@ -205,6 +205,23 @@ def test_the_notes_follow_the_group_defaults(helm, chart):
     assert "Cluster API" not in text
 
 
+@pytest.mark.parametrize("has_controller", [False, True])
+@pytest.mark.parametrize(
+    ("values", "is_ordered"),
+    [
+        (one_group(), False),
+        ({**one_group(), "rollout": {}}, True),
+        ({**one_group(), "nodeGroupDefaults": {"rollout": {}}}, True),
+        (one_group(rollout={}), True),
+    ],
+)
+def test_the_notes_warn_of_a_rollout_that_nothing_carries_out(helm, chart, values, is_ordered, has_controller):
+    text = notes(helm, chart, {**values, "controller": {"enabled": has_controller, "image": "nodemill"}})
+
+    assert ("have rollout, but this release has no controller" in text) == (is_ordered and not has_controller)
+    assert ("replaces outdated machines as rollout allows" in text) == (is_ordered and has_controller)
+
+
 @pytest.mark.parametrize(("key", "value", "said"), [("enabled", False, "nothing"), ("side", "workload", "only what")])
 def test_the_notes_claim_no_groups_that_are_not_installed(helm, chart, key, value, said):
     text = notes(helm, chart, {key: value, **one_group()})

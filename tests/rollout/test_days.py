@@ -132,6 +132,19 @@ def test_drift(site):
     assert site.small_change[1] in said(site.run("replace", "web-0", "--dry-run"))
 
 
+@pytest.mark.xdist_group("libvirt")
+@pytest.mark.parametrize("site", ["libvirt"], indirect=True)
+def test_another_cpu_count_is_drift_and_replaces_nothing(site):
+    site.write(machineCount=1, cpu={"cores": 2})
+    site.apply()
+    (before,), text = site.machines(), "it has 1 CPU from its next start on, not 2"
+    site.connection.lookupByName(before["name"]).setVcpusFlags(1, 2)  # in its definition
+    assert text in said(site.run("status", "--check"), 1)
+    assert text in said(site.run("plan", "--live"))
+    assert site.apply() == (0, 0, 0)
+    assert [(item["id"], item["drift"]) for item in site.machines()] == [(before["id"], [text])]
+
+
 def test_under_the_controller(site, controlled):
     """The test plays the kubelet."""
     controlled.name, nodes, group = site.release, controlled.client.api(kinds.NODE), f"{site.release}-web"

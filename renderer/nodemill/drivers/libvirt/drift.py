@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, fromstring
 
 import libvirt
 
+from nodemill.common.wording import counted
 from nodemill.drivers.libvirt import networks
 from nodemill.drivers.libvirt.domain import Disk, disks_of, memory_mib
 from nodemill.drivers.libvirt.hardware import attribute
@@ -96,10 +97,13 @@ def _detached(domain: Domain, name: str, disk: Disk | None, lacking: Mapping[int
 
 
 def _sizes(domain: Domain, desired: Desired, views: Mapping[int, Element]) -> Iterator[Finding]:
-    sizes = (("MiB of memory", memory_mib(desired), _mebibytes), ("CPUs", cpu_count(desired.spec["cpu"]), _cpus))
-    for unit, wanted, read in sizes:
+    sizes = (
+        ("{} MiB of memory".format, memory_mib(desired), _mebibytes),
+        (partial(counted, noun="CPU"), cpu_count(desired.spec["cpu"]), _cpus),
+    )
+    for words, wanted, read in sizes:
         if others := {flag: read(view) for flag, view in views.items() if read(view) != wanted}:
-            yield Finding(f"it has {others[min(others)]} {unit}{_when(domain, others)}, not {wanted}")
+            yield Finding(f"it has {words(others[min(others)])}{_when(domain, others)}, not {wanted}")
 
 
 def _disk_sizes(desired: Desired, disks: Mapping[str, Disk], pool: Pool) -> Iterator[Finding]:
