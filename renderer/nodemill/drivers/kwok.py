@@ -13,7 +13,7 @@ from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
 from nodemill.objects.bundles import kwok_stages
 from nodemill.objects.manifest import Manifest
-from nodemill.objects.metadata import annotations_of, labels_of
+from nodemill.objects.metadata import annotations_of, labels_of, ready_condition
 from nodemill.objects.vnodes import cpu_count
 from nodemill.rollout import node_marks as marks
 from nodemill.rollout.model import (
@@ -60,6 +60,7 @@ class KwokDriver:
                         static_ip=address,
                         address=address,
                         created=node["metadata"]["creationTimestamp"],
+                        detail="" if ready_condition(node) else "check that kwok is running",
                         facts=annotations_of(node).get(_FACTS, ""),
                         custody=Custody(annotations_of(node).get(_MANAGER, "")),
                         hold=Hold.from_note(annotations_of(node).get(_NOTES[Note.HOLD], "")),

@@ -165,16 +165,15 @@ class Nodes:
         if node is None or not self._may_be_ours(node):
             if not is_up:
                 return machine
-            detail = "; ".join(filter(None, ["it has not joined", machine.detail]))
+            detail = _with_detail("it has not joined", machine)
             is_due = machine.joins and self.tokens.is_due(machine.name)
             return replace(machine, state=State.STARTING, detail=detail, needs_renewal=is_due)
         state, detail = machine.state, machine.detail
         if is_up and marks.is_draining(node):
             state, detail = State.DRAINING, ""
         elif state == State.READY and not _is_ready(node):
-            silence = "no status yet; check that kwok is running" if machine.driver == "kwok" else "no status yet"
-            why = ready_condition(node).get("message", silence)
-            state, detail = State.STARTING, f"its Node is not Ready: {why}"
+            why = ready_condition(node).get("message", "no status yet")
+            state, detail = State.STARTING, _with_detail(f"its Node is not Ready: {why}", machine)
         is_labelled = target is None or (
             self._labels(machine, target).items() <= labels_of(node).items()
             and marks.synced_labels(node) == sorted(target.node_labels)
@@ -205,6 +204,11 @@ class Nodes:
 def _conditions(node: Manifest) -> set[tuple[str, str, str | None]]:
     listed = lookup(node, ("status", "conditions")) or ()
     return {(item["type"], item["status"], item.get("lastTransitionTime")) for item in listed}
+
+
+def _with_detail(text: str, machine: Machine) -> str:
+    """What we see of its Node, and then what its driver has to add."""
+    return f"{text}; {machine.detail}" if machine.detail else text
 
 
 def _is_ready(node: Manifest) -> bool:
