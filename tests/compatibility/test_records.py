@@ -1,5 +1,6 @@
 """Today's code against what each release has produced. Never edit a record: users have stored the same."""
 
+import importlib
 import json
 import shutil
 
@@ -113,6 +114,11 @@ def test_machines_describe_themselves_the_same(record):
     for group in (group for groups in (*stored, *today) for group in groups.values()):
         group["facts"] = json.loads(group["facts"]) | {"+": None}  # spells out digests, and is not compared
     assert today == stored
+
+
+def test_a_driver_of_the_first_release_finds_its_imports():
+    names = "DEFAULT_DRAIN_SECONDS Demand Desired Driver HeldUpError Key Machine Observation Owner RetainedDisk State Target grouped"
+    assert set(names.split()) <= vars(importlib.import_module("nodemill.rollout.model")).keys()
 
 
 @each_release

@@ -11,7 +11,8 @@ from nodemill.common.trees import format_key, parse_key
 from nodemill.plan.model import Machines
 from nodemill.rendering.objects import objects
 from nodemill.rollout.engine import assess
-from nodemill.rollout.model import Machine, State, Target
+from nodemill.rollout.machine import Machine, State
+from nodemill.rollout.target import Target
 from nodemill.trace.explain import explain
 from tests.support.effects import PAIRED_EDITS, SINGLE_EDITS, before_and_after, expected_effect_in, setting
 from tests.support.engines import BASE, one_group

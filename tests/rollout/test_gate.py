@@ -9,7 +9,8 @@ from nodemill.reports.wording import headline
 from nodemill.rollout.custody import APPLY, compared_with, controller_of
 from nodemill.rollout.engine import Mark, assess, next_steps
 from nodemill.rollout.gate import Doubt, Group, Reason, judge
-from nodemill.rollout.model import Custody, Key, Machine, Owner, RetainedDisk, State, Target
+from nodemill.rollout.machine import Custody, Key, Machine, Owner, RetainedDisk, State
+from nodemill.rollout.target import Target
 from tools.bench.simulation import generation
 
 SICK = {"state": State.STARTING, "fault": "it is silent", "is_unhealthy": True, "node": {"spec": {}}}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from nodemill.rollout.health import HealthWatch
-from nodemill.rollout.model import Key, Machine, State
+from nodemill.rollout.machine import Key, Machine, State
 
 CHECK = {
     "nodeStartupTimeoutSeconds": 600,

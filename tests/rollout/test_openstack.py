@@ -14,7 +14,7 @@ import yaml
 
 from nodemill.drivers.openstack import lease
 from nodemill.drivers.openstack.marks import owner_tag
-from nodemill.rollout.model import Owner
+from nodemill.rollout.machine import Owner
 from tests.support.engines import run_program
 from tests.support.markers import MARKER, assert_no_marker
 

@@ -14,7 +14,7 @@ from nodemill.drivers.openstack import lease
 from nodemill.drivers.openstack.driver import OpenStackDriver
 from nodemill.drivers.openstack.writer import Writer
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.model import Owner, RetainedDisk
+from nodemill.rollout.machine import Owner, RetainedDisk
 from tests.labs.openstack.actions import (
     act,
     attached,

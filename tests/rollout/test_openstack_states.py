@@ -5,7 +5,7 @@ import pytest
 from nodemill.drivers.openstack import deletion
 from nodemill.drivers.openstack.inventory import Inventory, Parts
 from nodemill.drivers.openstack.machines import machines
-from nodemill.rollout.model import Key, State
+from nodemill.rollout.machine import Key, State
 
 KEY = Key("web", 0, "0123abcd")
 PORT = {"id": "p", "device_id": "s", "created_at": "2026-01-01T00:00:00Z"}

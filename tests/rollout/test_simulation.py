@@ -14,7 +14,8 @@ from nodemill.applying.machines.outcome import result_of
 from nodemill.common.errors import BackendError, TransientError
 from nodemill.rollout.backends import MAX_ATTEMPTS, Backends
 from nodemill.rollout.executor import Outcome, done, roll_out
-from nodemill.rollout.model import Hold, Owner, State, Target
+from nodemill.rollout.machine import Hold, Owner, State
+from nodemill.rollout.target import Target
 from tests.support.engines import ROOT
 from tools.bench.simulation import MemoryDriver, SimulatedTime, generation
 

@@ -9,7 +9,8 @@ from nodemill.kube import tokens
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
 from nodemill.objects import kinds
-from nodemill.rollout.model import HeldUpError, Key, Machine, Owner, State
+from nodemill.rollout.machine import Key, Machine, Owner, State
+from nodemill.rollout.model import HeldUpError
 from nodemill.rollout.node_marks import DRAINING_SINCE
 from nodemill.rollout.nodes import Nodes
 from tools.control_plane import wait_until

@@ -10,8 +10,9 @@ from datetime import UTC, datetime
 from nodemill.plan.budget import Strategy
 from nodemill.rollout.deployments import next_moves
 from nodemill.rollout.engine import Create, Delete, assess, next_steps
-from nodemill.rollout.model import Desired, Key, Machine, State, Target
+from nodemill.rollout.machine import Key, Machine, State
 from nodemill.rollout.states import GroupState, Member
+from nodemill.rollout.target import Desired, Target
 from nodemill.rollout.turns import group_state, within_turn
 
 _NUMBERS = itertools.count()

@@ -6,7 +6,7 @@ from random import Random
 
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.executor import roll_out
-from nodemill.rollout.model import Target
+from nodemill.rollout.target import Target
 from tools.bench.measure import print_table
 from tools.bench.simulation import MemoryDriver, SimulatedTime, generation
 

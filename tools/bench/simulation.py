@@ -13,19 +13,9 @@ from typing import Any
 
 from nodemill.common.errors import BackendError
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.model import (
-    Custody,
-    Demand,
-    Desired,
-    Hold,
-    Key,
-    Machine,
-    Note,
-    Observation,
-    RetainedDisk,
-    State,
-    Target,
-)
+from nodemill.rollout.machine import Custody, Hold, Key, Machine, Note, Observation, RetainedDisk, State
+from nodemill.rollout.model import Demand
+from nodemill.rollout.target import Desired, Target
 
 _MOST_SECONDS = 10**6
 

@@ -8,7 +8,7 @@ from nodemill.common.trees import Map, lookup
 from nodemill.kube.client import Api
 from nodemill.objects.requests import HOLD, UNHOLD
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.model import REMAINS, Hold, Note, State
+from nodemill.rollout.machine import REMAINS, Hold, Note, State
 
 _ANSWER_SECONDS = 60
 

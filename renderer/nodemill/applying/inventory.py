@@ -10,7 +10,7 @@ from nodemill.applying.model import MISSING, MachineStatus
 from nodemill.applying.naming import short_name
 from nodemill.common.merging import compact
 from nodemill.common.trees import Map
-from nodemill.rollout.model import REMAINS
+from nodemill.rollout.machine import REMAINS
 
 _PLAIN = re.compile(r"[A-Za-z0-9:][\w.:-]*", re.ASCII)
 

@@ -10,7 +10,7 @@ from nodemill.groups.model import Fleet
 from nodemill.objects.metadata import whole_group
 from nodemill.plan.model import Plan
 from nodemill.rollout.events import Report
-from nodemill.rollout.model import State
+from nodemill.rollout.machine import State
 
 WAIT_SECONDS = 3600
 MISSING, UNREADY = "missing", "unready"  # beside the engine's states; the latter is past its time to start

@@ -17,7 +17,7 @@ from nodemill.groups.model import Fleet
 from nodemill.kube.client import Client
 from nodemill.kube.kubeconfig import Access
 from nodemill.objects import kinds
-from nodemill.rollout.model import Hold
+from nodemill.rollout.machine import Hold
 
 
 @contextmanager

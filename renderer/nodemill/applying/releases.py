@@ -24,7 +24,7 @@ from nodemill.plan.model import Plan, combined
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.custody import APPLY
 from nodemill.rollout.events import Report
-from nodemill.rollout.model import Owner
+from nodemill.rollout.machine import Owner
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def run(options: argparse.Namespace) -> Status:
     from nodemill.controller.main import run_controller, settings_in_secret
     from nodemill.kube.client import Client
     from nodemill.kube.kubeconfig import Access
-    from nodemill.rollout.model import Owner
+    from nodemill.rollout.machine import Owner
 
     client = Client(Access(options.kubeconfig, options.context))
     if options.settings_secret:

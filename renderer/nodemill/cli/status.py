@@ -16,7 +16,7 @@ from nodemill.cli.console import Status, report
 from nodemill.common.errors import Problem
 from nodemill.common.trees import Map
 from nodemill.common.wording import printable
-from nodemill.rollout.model import Hold
+from nodemill.rollout.machine import Hold
 
 _COLUMNS = ("release", "group", "slot", "name", "state", "current", "address", "host")
 _DISK_COLUMNS = ("release", "group", "slot", "retained disk", "id", "host")

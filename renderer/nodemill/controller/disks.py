@@ -7,7 +7,7 @@ from nodemill.common.errors import BackendError
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.events import Event, Report
 from nodemill.rollout.gate import Doubt, Group, Reason, judge
-from nodemill.rollout.model import RetainedDisk
+from nodemill.rollout.machine import RetainedDisk
 
 _RETRY_SECONDS = 30
 

@@ -15,7 +15,7 @@ from nodemill.kube.transport import ApiError
 from nodemill.objects import kinds
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import is_deleted, owner_reference
-from nodemill.rollout.model import Owner
+from nodemill.rollout.machine import Owner
 
 _ENDS = {"Complete": "Succeeded", "Failed": "Failed"}  # by the Job's condition
 

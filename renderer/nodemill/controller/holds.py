@@ -13,7 +13,7 @@ from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of
 from nodemill.objects.requests import HOLD, LONGEST_REASON, UNHOLD
 from nodemill.rollout.backends import Backends
-from nodemill.rollout.model import REMAINS, Hold, Machine, Note
+from nodemill.rollout.machine import REMAINS, Hold, Machine, Note
 
 
 class Holds:

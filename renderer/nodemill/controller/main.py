@@ -32,7 +32,7 @@ from nodemill.objects import kinds
 from nodemill.objects.bundles import controller_name
 from nodemill.rollout.custody import controller_of
 from nodemill.rollout.executor import STEPS_AT_ONCE
-from nodemill.rollout.model import Owner
+from nodemill.rollout.machine import Owner
 
 _SETTINGS = ("drivers", "join", "controller", "uninstallStrategy", "hostDevices", "gpuJobTypes")
 _BUSY_SECONDS, _IDLE_SECONDS = 1.0, 10.0  # between looks at the backends, which tell us nothing by themselves

@@ -23,7 +23,7 @@ from prometheus_client.registry import Collector
 
 from nodemill.common.errors import InputError, Problem
 from nodemill.kube.transport import Transport
-from nodemill.rollout.model import State
+from nodemill.rollout.machine import State
 from nodemill.rollout.states import Phase, Turn
 
 _STUCK_SECONDS = 600

@@ -35,8 +35,9 @@ from nodemill.objects.policy import GroupPolicy, is_at_revision, is_scheduled
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.checks import objections, problems
 from nodemill.rollout.events import Event
-from nodemill.rollout.model import REMAINS, Key, Machine, Observation, RetainedDisk, Target, grouped
+from nodemill.rollout.machine import REMAINS, Key, Machine, Observation, RetainedDisk, grouped
 from nodemill.rollout.states import GroupState, Phase, Turn
+from nodemill.rollout.target import Target
 from nodemill.rollout.turns import group_state, is_overdue, within_turn
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of
 from nodemill.objects.requests import DELETE_RETAINED, TAKE_OVER, approved_disks, disk_name, is_approval_early
-from nodemill.rollout.model import Machine, RetainedDisk, Target
+from nodemill.rollout.machine import Machine, RetainedDisk
+from nodemill.rollout.target import Target
 
 
 def with_requests(target: Target, root: Manifest | None, disks: Sequence[RetainedDisk]) -> Target:

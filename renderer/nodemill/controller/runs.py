@@ -13,8 +13,9 @@ from nodemill.rollout.engine import assess, blocking_doubts
 from nodemill.rollout.events import Report
 from nodemill.rollout.executor import GroupRollout, Outcome
 from nodemill.rollout.gate import Group
-from nodemill.rollout.model import Machine, RetainedDisk, Target
+from nodemill.rollout.machine import Machine, RetainedDisk
 from nodemill.rollout.states import Phase, Turn
+from nodemill.rollout.target import Target
 
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 5, 300
 

@@ -10,7 +10,7 @@ from nodemill.objects.crds import crd_of
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import is_deleted
 from nodemill.objects.requests import disk_name
-from nodemill.rollout.model import Machine, RetainedDisk, State
+from nodemill.rollout.machine import Machine, RetainedDisk, State
 
 _PHASES = {
     State.INCOMPLETE: "Provisioning",

@@ -17,8 +17,9 @@ from nodemill.objects import kinds
 from nodemill.objects.bundles import controller_name
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of
-from nodemill.rollout.model import DEFAULT_DRAIN_SECONDS, Owner, Target
+from nodemill.rollout.machine import Owner
 from nodemill.rollout.node_marks import DRIVER_LABEL
+from nodemill.rollout.target import DEFAULT_DRAIN_SECONDS, Target
 
 _FRESH_SECONDS = 60  # how long a Secret's value is used before it is read again
 _RETRY_SECONDS = 5

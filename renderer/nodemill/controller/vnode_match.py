@@ -2,7 +2,7 @@
 
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import SLOT_LABEL, labels_of
-from nodemill.rollout.model import Machine
+from nodemill.rollout.machine import Machine
 
 
 def keys_of_vnode(vnode: Manifest) -> set[object]:

@@ -12,7 +12,8 @@ from nodemill.kube.kubeconfig import Access
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.clock import Clock
 from nodemill.rollout.custody import APPLY
-from nodemill.rollout.model import Driver, Owner
+from nodemill.rollout.machine import Owner
+from nodemill.rollout.model import Driver
 from nodemill.rollout.nodes import Nodes
 
 

@@ -16,21 +16,10 @@ from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of, labels_of, ready_condition
 from nodemill.objects.vnodes import cpu_count
 from nodemill.rollout import node_marks as marks
-from nodemill.rollout.model import (
-    Custody,
-    Demand,
-    Desired,
-    Hold,
-    Key,
-    Machine,
-    Note,
-    Observation,
-    Owner,
-    RetainedDisk,
-    State,
-    Target,
-)
+from nodemill.rollout.machine import Custody, Hold, Key, Machine, Note, Observation, Owner, RetainedDisk, State
+from nodemill.rollout.model import Demand
 from nodemill.rollout.nodes import Nodes
+from nodemill.rollout.target import Desired, Target
 
 _FACTS = "virt.dev/facts"
 _MANAGER = "virt.dev/manager"

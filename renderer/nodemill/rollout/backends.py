@@ -15,8 +15,10 @@ from nodemill.rollout.console import shown_lines
 from nodemill.rollout.engine import Create, Delete, Mark, Renew, Repair, Start, Step, Sync
 from nodemill.rollout.gate import Doubt, Group, Reason, judge
 from nodemill.rollout.health import HealthWatch
-from nodemill.rollout.model import Custody, Demand, Driver, Machine, Note, Observation, RetainedDisk, State, Target
+from nodemill.rollout.machine import Custody, Machine, Note, Observation, RetainedDisk, State
+from nodemill.rollout.model import Demand, Driver
 from nodemill.rollout.nodes import NODE_ONLY, Nodes
+from nodemill.rollout.target import Target
 
 Answer = TypeVar("Answer")
 Say = Callable[[str, bool], None]  # takes what a step is at, and whether that is worth keeping

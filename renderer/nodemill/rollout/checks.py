@@ -6,7 +6,9 @@ from nodemill.plan.addresses import moved_addresses
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.demand import demand
 from nodemill.rollout.engine import assess
-from nodemill.rollout.model import Demand, Machine, Observation, State, Target, grouped
+from nodemill.rollout.machine import Machine, Observation, State, grouped
+from nodemill.rollout.model import Demand
+from nodemill.rollout.target import Target
 
 
 def problems(targets: Sequence[Target], seen: Observation, backends: Backends) -> list[str]:

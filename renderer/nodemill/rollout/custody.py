@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from nodemill.rollout.model import Custody, Machine, State
+from nodemill.rollout.machine import Custody, Machine, State
 
 APPLY = "apply"  # the manager of machines that no controller runs
 

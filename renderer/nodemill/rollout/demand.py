@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from nodemill.rollout.engine import Assessment, assess
-from nodemill.rollout.model import Demand, Machine, State, Target
+from nodemill.rollout.machine import Machine, State
+from nodemill.rollout.model import Demand
+from nodemill.rollout.target import Target
 
 
 def demand(target: Target, machines: Sequence[Machine]) -> Demand:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from nodemill.rollout.gate import Doubt, Group, Reason, judge
-from nodemill.rollout.model import REMAINS, Desired, Key, Machine, State, Target
+from nodemill.rollout.machine import REMAINS, Key, Machine, State
+from nodemill.rollout.target import Desired, Target
 
 _WITHOUT_A_GUEST = (State.STOPPED, State.INCOMPLETE)
 

@@ -15,8 +15,10 @@ from nodemill.plan.model import Machines
 from nodemill.rollout.backends import MAX_ATTEMPTS, Backends, backoff_seconds
 from nodemill.rollout.engine import Create, Delete, Start, Step, assess, blocking_doubts, next_steps, subject_of
 from nodemill.rollout.events import Event, Report
-from nodemill.rollout.model import REMAINS, HeldUpError, Key, Machine, State, Target, grouped
+from nodemill.rollout.machine import REMAINS, Key, Machine, State, grouped
+from nodemill.rollout.model import HeldUpError
 from nodemill.rollout.narration import Narrator, doing
+from nodemill.rollout.target import Target
 
 STEPS_AT_ONCE = 16
 

@@ -13,7 +13,8 @@ from functools import cached_property
 from nodemill.common.wording import counted
 from nodemill.objects.vnodes import HealthCheck
 from nodemill.plan.model import ASKED_FOR, CHANGED, REMOVED, SCALED_AWAY, TOO_OLD
-from nodemill.rollout.model import REMAINS, Machine, RetainedDisk, State, Target
+from nodemill.rollout.machine import REMAINS, Machine, RetainedDisk, State
+from nodemill.rollout.target import Target
 
 TAKE_OVER_HINT = "if that has changed for good, pass --take-over"
 

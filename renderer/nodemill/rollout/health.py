@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nodemill.common.trees import lookup
 from nodemill.objects.vnodes import HealthCheck
-from nodemill.rollout.model import Machine, State
+from nodemill.rollout.machine import Machine, State
 
 _LONGEST_GAP_SECONDS = 120  # between two looks; after a longer one we have not been watching
 _CHECKED_STATES = (State.STARTING, State.READY, State.DRAINING, State.FAILED)

@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 
 from nodemill.rollout.engine import Assessment, Create, Delete, Mark, Renew, Repair, Start, Step, Sync, subject_of
 from nodemill.rollout.events import Event, Report
-from nodemill.rollout.model import Key, Machine, Target
+from nodemill.rollout.machine import Key, Machine
 from nodemill.rollout.node_marks import draining_seconds
+from nodemill.rollout.target import Target
 
 _UNDER_WAY = {
     Create: "creating",

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import GROUP_LABEL, NAMESPACE_LABEL, RELEASE_LABEL, SLOT_LABEL, annotations_of, labels_of
-from nodemill.rollout.model import Key, Owner
+from nodemill.rollout.machine import Key, Owner
 
 DRIVER_LABEL = "virt.dev/driver"
 DRAINING_SINCE = "virt.dev/draining-since"

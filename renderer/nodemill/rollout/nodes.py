@@ -17,7 +17,9 @@ from nodemill.objects import kinds
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of, is_deleted, labels_of, ready_condition, release_of
 from nodemill.rollout import node_marks as marks
-from nodemill.rollout.model import Desired, HeldUpError, Machine, Owner, State, Target
+from nodemill.rollout.machine import Machine, Owner, State
+from nodemill.rollout.model import HeldUpError
+from nodemill.rollout.target import Desired, Target
 from nodemill.rollout.user_data import with_files
 
 NODE_ONLY = ""  # the driver of a Node whose machine is gone

@@ -8,8 +8,9 @@ from datetime import datetime
 from nodemill.common.trees import lookup
 from nodemill.objects.metadata import ready_condition
 from nodemill.objects.policy import GroupPolicy
-from nodemill.rollout.model import REMAINS, Desired, Machine, State, Target
+from nodemill.rollout.machine import REMAINS, Machine, State
 from nodemill.rollout.states import GroupState, Member, Turn
+from nodemill.rollout.target import Desired, Target
 
 
 def group_state(policy: GroupPolicy, target: Target, machines: Sequence[Machine], now: float) -> GroupState:

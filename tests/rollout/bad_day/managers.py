@@ -14,7 +14,8 @@ from nodemill.controller.runs import Reason, Run
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.checks import problems
 from nodemill.rollout.custody import APPLY
-from nodemill.rollout.model import Target, grouped
+from nodemill.rollout.machine import grouped
+from nodemill.rollout.target import Target
 from tests.rollout.bad_day.witness import STARTUP_SECONDS, UNHEALTHY_SECONDS, Witness
 from tests.rollout.bad_day.world import DRIVER, HOME, KilledError, WorldDriver, WorldNodes
 from tests.support.plans import fleet_of

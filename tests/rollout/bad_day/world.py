@@ -9,7 +9,7 @@ from unittest.mock import Mock, patch
 from nodemill.common.errors import BackendError, TransientError
 from nodemill.kube import drain
 from nodemill.objects.vnodes import data_disks
-from nodemill.rollout.model import Custody, Machine, Observation, Owner, RetainedDisk, State
+from nodemill.rollout.machine import Custody, Machine, Observation, Owner, RetainedDisk, State
 from nodemill.rollout.nodes import Nodes
 from tools.bench.simulation import SimulatedTime
 

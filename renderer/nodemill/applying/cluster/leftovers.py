@@ -14,7 +14,7 @@ from nodemill.plan.model import Action, GroupPlan, Machines
 from nodemill.plan.notes import drift_note, hold_note, outdated_note
 from nodemill.plan.pools import POOL_TYPES
 from nodemill.plan.pools.pool import Progress
-from nodemill.rollout.model import Hold
+from nodemill.rollout.machine import Hold
 
 
 def with_leftovers(

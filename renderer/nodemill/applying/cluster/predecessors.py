@@ -12,7 +12,7 @@ from nodemill.objects.metadata import NAMESPACE_LABEL, RELEASE_LABEL
 from nodemill.objects.vnodes import data_disks, members_of
 from nodemill.plan.model import CHANGED, SCALED_AWAY, Action, Cause, Deletion, GroupPlan, Machines
 from nodemill.plan.pools import POOL_TYPES
-from nodemill.rollout.model import Owner
+from nodemill.rollout.machine import Owner
 from nodemill.rollout.node_marks import key_of
 
 _UNSEEN = (

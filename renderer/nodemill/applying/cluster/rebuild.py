@@ -13,7 +13,7 @@ from nodemill.objects import kinds
 from nodemill.objects.metadata import GROUP_LABEL, labels_of
 from nodemill.objects.vnodes import data_disks
 from nodemill.plan.model import ASKED_FOR, Action, Cause, Deletion, GroupPlan, Machines, Plan
-from nodemill.rollout.model import Hold
+from nodemill.rollout.machine import Hold
 from nodemill.trace.causes import Origin, cause
 from nodemill.trace.differences import differences
 

@@ -17,7 +17,7 @@ from nodemill.objects.metadata import GROUP_LABEL, SLOT_LABEL, labels_of, ready_
 from nodemill.objects.reference import Reference
 from nodemill.objects.vnodes import members_of
 from nodemill.plan.pools import Pool
-from nodemill.rollout.model import State
+from nodemill.rollout.machine import State
 
 _STATES = {
     "Running": State.READY,

@@ -10,7 +10,8 @@ from nodemill.plan.model import MACHINES, MISSING, Action, Cause, Deletion, Grou
 from nodemill.plan.notes import drift_note, hold_note, outdated_note
 from nodemill.rollout.demand import predecessors_by_slot
 from nodemill.rollout.engine import Assessment, assess, has_no_budget_left
-from nodemill.rollout.model import REMAINS, Desired, Machine, Owner, State, Target
+from nodemill.rollout.machine import REMAINS, Machine, Owner, State
+from nodemill.rollout.target import Desired, Target
 from nodemill.trace.causes import Origin, cause
 
 

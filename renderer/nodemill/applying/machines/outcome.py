@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from nodemill.applying.model import Result
 from nodemill.common.wording import some
 from nodemill.rollout.executor import Outcome, done
-from nodemill.rollout.model import Target
+from nodemill.rollout.target import Target
 
 
 def result_of(outcome: Outcome, targets: Sequence[Target]) -> Result:

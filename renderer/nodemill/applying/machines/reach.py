@@ -9,7 +9,7 @@ from nodemill.applying.naming import find_machine
 from nodemill.groups.model import Fleet
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.console import shown_lines, written_since
-from nodemill.rollout.model import Machine
+from nodemill.rollout.machine import Machine
 from nodemill.rollout.user_data import SecretReader
 
 _FOLLOW_SECONDS = 2

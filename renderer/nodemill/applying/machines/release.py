@@ -35,8 +35,9 @@ from nodemill.rollout.engine import assess
 from nodemill.rollout.events import Event, Report
 from nodemill.rollout.executor import STEPS_AT_ONCE, GroupRollout, Outcome, roll_out
 from nodemill.rollout.gate import TAKE_OVER_HINT, Doubt, Group, Reason, judge
-from nodemill.rollout.model import REMAINS, Machine, Observation, Owner, RetainedDisk, State, Target, grouped
+from nodemill.rollout.machine import REMAINS, Machine, Observation, Owner, RetainedDisk, State, grouped
 from nodemill.rollout.states import GroupState
+from nodemill.rollout.target import Target
 from nodemill.rollout.turns import with_expired
 from nodemill.trace.causes import Origin
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from nodemill.applying.model import MISSING, UNREADY, DiskStatus, Halt, MachineStatus, Survey
 from nodemill.rollout.engine import assess, blocking_holds
-from nodemill.rollout.model import Machine, Observation, RetainedDisk, State, Target, grouped
+from nodemill.rollout.machine import Machine, Observation, RetainedDisk, State, grouped
+from nodemill.rollout.target import Target
 from nodemill.rollout.turns import is_overdue
 
 

@@ -20,7 +20,7 @@ from nodemill.objects.cloud_config import JOIN_KEY, USER_DATA_KEY
 from nodemill.objects.vnodes import DEFAULT_ROLLOUT, Member, retained_disks, slot_spec
 from nodemill.plan.budget import Strategy
 from nodemill.rollout.console import secret_parts
-from nodemill.rollout.model import Desired, Target
+from nodemill.rollout.target import Desired, Target
 from nodemill.rollout.user_data import SecretReader, with_secrets
 
 _STARTUP_SECONDS = 1800  # for a group with no health check to say

@@ -9,8 +9,9 @@ from nodemill.common.errors import BackendError
 from nodemill.objects.policy import GroupPolicy
 from nodemill.rollout.backends import Backends
 from nodemill.rollout.executor import GroupRollout, Outcome
-from nodemill.rollout.model import Machine, Target, grouped
+from nodemill.rollout.machine import Machine, grouped
 from nodemill.rollout.states import GroupState, Turn
+from nodemill.rollout.target import Target
 from nodemill.rollout.turns import group_state, within_turn
 
 

@@ -24,7 +24,8 @@ from nodemill.objects.metadata import (
 )
 from nodemill.objects.requests import approved_disks
 from nodemill.objects.vnodes import Member, members_of, retained_disks, slot_spec
-from nodemill.rollout.model import Machine, Target
+from nodemill.rollout.machine import Machine
+from nodemill.rollout.target import Target
 
 
 class Group(Unit):

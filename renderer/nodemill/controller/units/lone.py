@@ -11,8 +11,9 @@ from nodemill.controller.units.unit import IsInUse, Unit
 from nodemill.objects import kinds
 from nodemill.objects.manifest import Manifest
 from nodemill.objects.metadata import annotations_of, is_deleted
-from nodemill.rollout.model import Machine, Target
+from nodemill.rollout.machine import Machine
 from nodemill.rollout.node_marks import DRIVER_LABEL
+from nodemill.rollout.target import Target
 
 TAKEN_BY = "virt.dev/controller"  # the release whose controller has taken a hand-written VNode
 

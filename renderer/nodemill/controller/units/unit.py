@@ -11,7 +11,8 @@ from nodemill.controller.store import Store, has_finalizer
 from nodemill.controller.targets import Targets
 from nodemill.objects import kinds
 from nodemill.objects.manifest import Manifest
-from nodemill.rollout.model import Machine, Target
+from nodemill.rollout.machine import Machine
+from nodemill.rollout.target import Target
 
 IsInUse = Callable[[Manifest], bool]  # whether a VNode has a machine, or is getting one
 

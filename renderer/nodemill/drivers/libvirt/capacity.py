@@ -13,7 +13,7 @@ from nodemill.common.wording import shown
 from nodemill.drivers.libvirt.host import Host
 from nodemill.drivers.libvirt.inventory import Domain
 from nodemill.objects.vnodes import cpu_count
-from nodemill.rollout.model import Desired
+from nodemill.rollout.target import Desired
 
 
 def platform_problems(host: Host, creating: Sequence[Desired]) -> Iterator[str]:

@@ -14,7 +14,9 @@ from nodemill.drivers.libvirt.inventory import Domain, Inventory
 from nodemill.drivers.libvirt.machines import locate
 from nodemill.drivers.libvirt.placement import ShortageError, needs_placing, place
 from nodemill.drivers.libvirt.retained import RetainedDisks
-from nodemill.rollout.model import Demand, Desired, Observation, State
+from nodemill.rollout.machine import Observation, State
+from nodemill.rollout.model import Demand
+from nodemill.rollout.target import Desired
 
 
 def problems(inventory: Inventory, demands: Sequence[Demand], seen: Observation) -> Iterator[str]:

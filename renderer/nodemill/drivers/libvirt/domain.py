@@ -11,7 +11,8 @@ from nodemill.drivers.libvirt.networks import Interface
 from nodemill.drivers.libvirt.placement import Placement
 from nodemill.drivers.libvirt.storage import Pool
 from nodemill.drivers.libvirt.xml import NAMESPACE, xml
-from nodemill.rollout.model import Desired, Owner
+from nodemill.rollout.machine import Owner
+from nodemill.rollout.target import Desired
 
 
 class Disk(NamedTuple):

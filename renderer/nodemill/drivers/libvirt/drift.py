@@ -17,7 +17,7 @@ from nodemill.drivers.libvirt.machines import Located
 from nodemill.drivers.libvirt.storage import GIB, Pool
 from nodemill.drivers.libvirt.xml import xml
 from nodemill.objects.vnodes import cpu_count
-from nodemill.rollout.model import Desired
+from nodemill.rollout.target import Desired
 
 _LIVE, _STORED = libvirt.VIR_DOMAIN_AFFECT_LIVE, libvirt.VIR_DOMAIN_AFFECT_CONFIG
 _PLUGGABLE = ("virtio", "scsi")

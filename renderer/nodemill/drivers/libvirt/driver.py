@@ -28,19 +28,9 @@ from nodemill.drivers.libvirt.seed import seed_image
 from nodemill.drivers.libvirt.state import Status, status_of
 from nodemill.drivers.libvirt.storage import GIB, Pool
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.model import (
-    Custody,
-    Demand,
-    Desired,
-    Key,
-    Machine,
-    Note,
-    Observation,
-    Owner,
-    RetainedDisk,
-    State,
-    Target,
-)
+from nodemill.rollout.machine import Custody, Key, Machine, Note, Observation, Owner, RetainedDisk, State
+from nodemill.rollout.model import Demand
+from nodemill.rollout.target import Desired, Target
 
 _CONSOLE_BYTES = 2**20
 

@@ -5,7 +5,7 @@ from nodemill.drivers.libvirt.inventory import Inventory
 from nodemill.drivers.libvirt.machines import Located
 from nodemill.drivers.libvirt.marks import read_note
 from nodemill.drivers.libvirt.names import copy_of_hold
-from nodemill.rollout.model import Hold, Note
+from nodemill.rollout.machine import Hold, Note
 
 _MOST_BYTES = 2**16
 

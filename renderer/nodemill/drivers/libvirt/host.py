@@ -13,7 +13,8 @@ from nodemill.common.errors import BackendError, TransientError
 from nodemill.common.trees import Map
 from nodemill.drivers.libvirt.connection import Connection
 from nodemill.drivers.libvirt.hardware import Hardware, Holdings, read_hardware, read_holdings
-from nodemill.rollout.model import Desired, Owner
+from nodemill.rollout.machine import Owner
+from nodemill.rollout.target import Desired
 
 T = TypeVar("T")
 

@@ -9,7 +9,8 @@ from nodemill.common.errors import BackendError, TransientError
 from nodemill.common.trees import lookup
 from nodemill.drivers.libvirt.names import unfinished_flag, volume_name
 from nodemill.drivers.libvirt.storage import GIB, Backing, Pool
-from nodemill.rollout.model import Desired, Owner
+from nodemill.rollout.machine import Owner
+from nodemill.rollout.target import Desired
 
 
 def problems(pool: Pool, owner: Owner, desired: Desired) -> Iterator[str]:

@@ -13,7 +13,7 @@ from nodemill.common.errors import BackendError
 from nodemill.drivers.libvirt.host import Host, Hosts, found
 from nodemill.drivers.libvirt.marks import own_marks
 from nodemill.drivers.libvirt.storage import Pool
-from nodemill.rollout.model import Owner
+from nodemill.rollout.machine import Owner
 
 _POOLS_OF_FILES = (
     libvirt.VIR_CONNECT_LIST_STORAGE_POOLS_DIR

@@ -13,7 +13,7 @@ from nodemill.common.moments import timestamp
 from nodemill.drivers.libvirt.host import Host, Hosts, found
 from nodemill.drivers.libvirt.xml import xml
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.model import Owner
+from nodemill.rollout.machine import Owner
 
 _WAIT_SECONDS = 3  # for libvirt to remove the lock of a process that has just ended
 

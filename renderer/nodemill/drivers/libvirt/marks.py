@@ -11,7 +11,7 @@ from nodemill.common.names import SUFFIX_DIGITS
 from nodemill.common.wording import printable
 from nodemill.drivers.libvirt.host import Host
 from nodemill.drivers.libvirt.xml import NAMESPACE, xml
-from nodemill.rollout.model import Key, Note, Owner
+from nodemill.rollout.machine import Key, Note, Owner
 
 
 @dataclass(frozen=True)

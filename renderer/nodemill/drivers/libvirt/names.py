@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from nodemill.rollout.model import Key, Owner
+from nodemill.rollout.machine import Key, Owner
 
 # A machine's volumes besides its disks, by their keys in Marks.volumes. No disk's name starts with a dot.
 SEED, SERIAL_LOG, COPY_OF_MARKS = ".seed", ".serial", ".marks"

@@ -13,7 +13,7 @@ from nodemill.common.trees import Map, lookup
 from nodemill.drivers.libvirt.host import Host, found
 from nodemill.drivers.libvirt.marks import Marks
 from nodemill.drivers.libvirt.xml import xml
-from nodemill.rollout.model import Desired
+from nodemill.rollout.target import Desired
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from nodemill.drivers.libvirt.marks import read_note
 from nodemill.drivers.libvirt.names import COPY_OF_MARKS
 from nodemill.drivers.libvirt.retained import RetainedDisks, copies_in_progress
 from nodemill.drivers.libvirt.state import Status, status_of
-from nodemill.rollout.model import REMAINS, Custody, Desired, Drift, Key, Machine, Note, Observation, State
+from nodemill.rollout.machine import REMAINS, Custody, Drift, Key, Machine, Note, Observation, State
+from nodemill.rollout.target import Desired
 
 Leases = Callable[[Host, str], dict[str, Map]]  # by MAC
 

@@ -11,7 +11,8 @@ from nodemill.drivers.libvirt.inventory import Inventory
 from nodemill.drivers.libvirt.machines import Located, host_called
 from nodemill.drivers.libvirt.names import copied_flag, home_flag, parse_retained, retained_name, unfinished_flag
 from nodemill.drivers.libvirt.storage import GIB, Pool
-from nodemill.rollout.model import Desired, RetainedDisk
+from nodemill.rollout.machine import RetainedDisk
+from nodemill.rollout.target import Desired
 
 
 class RetainedDisks:

@@ -6,7 +6,7 @@ import json
 import pycdlib
 
 from nodemill.common.trees import Map
-from nodemill.rollout.model import Desired
+from nodemill.rollout.target import Desired
 
 
 def seed_image(desired: Desired, network_config: Map | None) -> bytes:

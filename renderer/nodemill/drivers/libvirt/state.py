@@ -7,7 +7,7 @@ import libvirt
 from nodemill.common.trees import Map
 from nodemill.drivers.libvirt.inventory import Domain
 from nodemill.drivers.libvirt.marks import Marks
-from nodemill.rollout.model import State
+from nodemill.rollout.machine import State
 
 
 class Status(NamedTuple):

@@ -6,7 +6,8 @@ from nodemill.drivers.libvirt.inventory import Inventory
 from nodemill.drivers.libvirt.machines import Located, host_called
 from nodemill.drivers.libvirt.names import Flagged, machine_flag, parse_machine_flag
 from nodemill.drivers.libvirt.storage import Pool
-from nodemill.rollout.model import Desired, Key, Machine, State
+from nodemill.rollout.machine import Key, Machine, State
+from nodemill.rollout.target import Desired
 
 
 def lacks_flags(inventory: Inventory, machine: Located) -> bool:

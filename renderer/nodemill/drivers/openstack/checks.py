@@ -9,7 +9,9 @@ from nodemill.drivers.openstack import marks, requests, retention
 from nodemill.drivers.openstack.catalog import Catalog, UnusableSpecError
 from nodemill.drivers.openstack.cloud import Cloud, RefusedError
 from nodemill.drivers.openstack.inventory import Inventory, Parts
-from nodemill.rollout.model import Demand, Desired, Owner
+from nodemill.rollout.machine import Owner
+from nodemill.rollout.model import Demand
+from nodemill.rollout.target import Desired
 
 _OFFERS_A_DEVICE = re.compile(r"pci_passthrough:alias|accel:device_profile|resources[^:]*:(VGPU|PGPU|CUSTOM_.*)")
 # Each resource's limit and use, as Nova and Cinder name them.

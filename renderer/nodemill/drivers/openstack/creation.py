@@ -11,7 +11,8 @@ from nodemill.drivers.openstack.catalog import Catalog
 from nodemill.drivers.openstack.cloud import Cloud
 from nodemill.drivers.openstack.inventory import Inventory, Parts
 from nodemill.drivers.openstack.writer import Writer
-from nodemill.rollout.model import Desired, Owner
+from nodemill.rollout.machine import Owner
+from nodemill.rollout.target import Desired
 
 _STRICT_POLICIES = {"affinity", "anti-affinity"}
 

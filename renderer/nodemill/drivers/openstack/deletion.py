@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nodemill.common.trees import Map
 from nodemill.drivers.openstack import marks, obstacles
 from nodemill.drivers.openstack.inventory import Inventory, Parts
-from nodemill.rollout.model import Machine, State
+from nodemill.rollout.machine import Machine, State
 
 
 class Deletion(NamedTuple):

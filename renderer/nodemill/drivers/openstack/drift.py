@@ -6,7 +6,8 @@ from nodemill.common.trees import Map, lookup
 from nodemill.drivers.openstack import marks
 from nodemill.drivers.openstack.inventory import Inventory, named, users_of, volumes_of
 from nodemill.drivers.openstack.requests import ROOT
-from nodemill.rollout.model import Desired, Drift, Key
+from nodemill.rollout.machine import Drift, Key
+from nodemill.rollout.target import Desired
 
 
 def drift(inventory: Inventory, key: Key, server: Map, desired: Desired | None, flavor: str) -> Iterator[Drift]:

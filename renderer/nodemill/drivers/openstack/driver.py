@@ -16,19 +16,9 @@ from nodemill.drivers.openstack.lease import Lease
 from nodemill.drivers.openstack.machines import machines, unmarked
 from nodemill.drivers.openstack.writer import Writer
 from nodemill.rollout.clock import Clock
-from nodemill.rollout.model import (
-    Custody,
-    Demand,
-    Desired,
-    Key,
-    Machine,
-    Note,
-    Observation,
-    Owner,
-    RetainedDisk,
-    State,
-    Target,
-)
+from nodemill.rollout.machine import Custody, Key, Machine, Note, Observation, Owner, RetainedDisk, State
+from nodemill.rollout.model import Demand
+from nodemill.rollout.target import Desired, Target
 
 _WAKE_UP = {"SHUTOFF": "os-start", "PAUSED": "unpause", "SUSPENDED": "resume"}
 _CONSOLE_LINES = 10_000

@@ -8,7 +8,7 @@ from functools import cached_property
 from nodemill.common.trees import Map
 from nodemill.drivers.openstack import marks
 from nodemill.drivers.openstack.cloud import Cloud
-from nodemill.rollout.model import Key, Machine, Owner
+from nodemill.rollout.machine import Key, Machine, Owner
 
 Slot = tuple[str, int]
 

@@ -17,7 +17,7 @@ from nodemill.common.holder import lock_is_taken, this_process
 from nodemill.common.moments import Moment
 from nodemill.common.trees import Map
 from nodemill.drivers.openstack.cloud import Cloud
-from nodemill.rollout.model import Owner
+from nodemill.rollout.machine import Owner
 
 LEASE_SECONDS = 90
 

@@ -7,7 +7,7 @@ from nodemill.common.trees import Map, lookup
 from nodemill.drivers.openstack import marks, obstacles, retention, states
 from nodemill.drivers.openstack.inventory import Inventory, Parts, users_of, volumes_of
 from nodemill.drivers.openstack.requests import ROOT
-from nodemill.rollout.model import Custody, Key, Machine, State
+from nodemill.rollout.machine import Custody, Key, Machine, State
 
 
 class Unmarked(NamedTuple):

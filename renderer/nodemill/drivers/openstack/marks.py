@@ -9,7 +9,8 @@ import re
 
 from nodemill.common.names import SUFFIX_DIGITS
 from nodemill.common.trees import Map
-from nodemill.rollout.model import Custody, Desired, Hold, Key, Owner
+from nodemill.rollout.machine import Custody, Hold, Key, Owner
+from nodemill.rollout.target import Desired
 
 PENDING = "pending"  # a volume's `id` until just before it is given to a server, so such a volume holds no data
 

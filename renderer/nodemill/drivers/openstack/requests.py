@@ -9,7 +9,8 @@ from nodemill.common.trees import Map
 from nodemill.drivers.openstack import marks
 from nodemill.drivers.openstack.catalog import Catalog, UnusableSpecError
 from nodemill.objects.vnodes import binding_profile
-from nodemill.rollout.model import Desired, Owner
+from nodemill.rollout.machine import Owner
+from nodemill.rollout.target import Desired
 
 ROOT = ".root"  # no block device's name starts with a dot
 

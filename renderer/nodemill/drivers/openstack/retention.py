@@ -7,7 +7,8 @@ from nodemill.drivers.openstack import marks, obstacles
 from nodemill.drivers.openstack.catalog import Catalog
 from nodemill.drivers.openstack.inventory import Inventory, Slot, named, volumes_of
 from nodemill.drivers.openstack.requests import Volume
-from nodemill.rollout.model import Desired, RetainedDisk
+from nodemill.rollout.machine import RetainedDisk
+from nodemill.rollout.target import Desired
 
 
 def retained_disks(inventory: Inventory) -> Iterator[RetainedDisk]:

@@ -1,7 +1,7 @@
 """What Nova's and Cinder's statuses mean to us. docs/reference/openstack.md lists them all."""
 
 from nodemill.common.trees import Map, lookup
-from nodemill.rollout.model import State
+from nodemill.rollout.machine import State
 
 SOFT_DELETED = "SOFT_DELETED"
 
